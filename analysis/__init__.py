@@ -1,0 +1,1 @@
+"""From marts to results: effects, causal graphs and findings."""

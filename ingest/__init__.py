@@ -1,0 +1,1 @@
+"""From a study file to raw tables: problems, prompts, replies, test outcomes and parses."""

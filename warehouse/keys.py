@@ -1,0 +1,45 @@
+"""Content keys: a stage does only the work whose key is not stored yet."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import duckdb
+
+
+def key_of(*parts: object) -> str:
+    """Return the key of some JSON values. Paid replies are found by it, so it must never change."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def key_of_files(paths: Iterable[Path]) -> str:
+    """Return a key that changes with the name or the content of any of the files."""
+    digests = []
+    for path in sorted(paths):
+        with path.open("rb") as file:
+            digests.append((path.name, hashlib.file_digest(file, "sha256").hexdigest()))
+    return key_of(digests)
+
+
+def key_of_tables(db: duckdb.DuckDBPyConnection, tables: Iterable[str]) -> str:
+    """Return a key that changes with the tables' columns or rows, whatever the order of rows."""
+    return key_of(
+        [
+            (table, db.table(table).columns, db.sql(_CHECKSUM.format(table)).fetchall())
+            for table in sorted(tables)
+        ]
+    )
+
+
+_CHECKSUM = "select count(*), sum(hash(each_row)) from {} as each_row"
+
+
+def is_current(db: duckdb.DuckDBPyConnection, stage: str, key: str) -> bool:
+    """Say whether the stage last finished on inputs with this key."""
+    found = db.execute("select 1 from meta.stages where stage = ? and key = ?", [stage, key])
+    return found.fetchone() is not None
+
+
+def mark_current(db: duckdb.DuckDBPyConnection, stage: str, key: str) -> None:
+    db.execute("insert or replace into meta.stages values (?, ?)", [stage, key])
