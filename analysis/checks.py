@@ -1,0 +1,106 @@
+"""Trust checks: what is missing from the data, and whether it is missing evenly."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from analysis.effects import Effect
+from analysis.marts import Rephrasings, Samples
+from analysis.phrases import counted, listed
+from analysis.study import MIN_PROBLEMS, Bools, Check, Study, Texts
+
+TRUNCATED = "truncated_replies"
+_TOLERATED_SHARE = 0.05
+
+
+def check_replies(model: str, samples: Samples) -> Iterator[Check]:
+    """Check a model's losses. One that depends on the level biases that level's effect."""
+    reasons, finish = samples.ungraded_reasons, samples.finish_reasons
+    # Imported measurements have no reply by design, and failing references have their own check.
+    expected = (samples.models == model) & ~_among(reasons, "no_response", "reference_fails")
+    missing = _among(reasons, "no_reply", "prompt_too_long")
+    filtered = _among(reasons, "filtered") | _among(finish, "content_filter")
+    reported = expected & ~_among(finish, None)  # imported replies do not say how they ended
+    ungraded = _among(reasons, "no_tests", "not_graded_yet")
+    for name, lost, among, what in (
+        ("missing_replies", missing, expected, "replies never arrived, or the prompt was too long"),
+        ("filtered_replies", filtered, expected, "replies were blocked by a content filter"),
+        (TRUNCATED, _among(finish, "length"), reported, "replies were cut off at the token limit"),
+        ("ungraded_programs", ungraded, expected, "programs have no tests or are not graded yet"),
+    ):
+        if among.any():
+            yield Check(model, name, *_losses(lost, among, samples.factors, what))
+
+
+def check_rephrasings(rephrasings: Rephrasings) -> Iterator[Check]:
+    if len(missing := rephrasings.is_missing):
+        what = "rephrasings failed or have not arrived"
+        passed, detail = _losses(missing, np.ones_like(missing), rephrasings.factors, what)
+        if reasons := sorted(Counter(map(str, rephrasings.reasons[missing])).items()):
+            detail += f" Reasons: {listed([f'{reason} ({n})' for reason, n in reasons])}."
+        yield Check(None, "failed_rephrasings", passed, detail)
+
+
+def check_references(statuses: Mapping[str, str]) -> Iterator[Check]:
+    failing = [problem for problem, status in statuses.items() if status == "reference_fails"]
+    if failing:
+        detail = (
+            f"Left out {counted(len(failing), 'problem')} whose reference solution fails its own "
+            f"tests: {', '.join(failing)}."
+        )
+        yield Check(None, "references_pass", False, detail)
+    elif "ok" in statuses.values():
+        yield Check(None, "references_pass", True, "No reference solution fails its own tests.")
+
+
+def check_size(study: Study) -> Iterator[Check]:
+    if not study.models:
+        yield Check(None, "enough_problems", False, "Nothing was analysed: there are no results.")
+    for model, rows in study.models.items():
+        measured = rows.measured(*(metric.name for metric in study.metrics))
+        count = len(np.unique(rows.problems[measured]))
+        detail = f"{counted(count, 'problem')} measured; intervals and graphs need {MIN_PROBLEMS}."
+        yield Check(model, "enough_problems", count >= MIN_PROBLEMS, detail)
+
+
+def check_effects(model: str, effects: Sequence[Effect]) -> Iterator[Check]:
+    """Say which effects have no estimate or no interval. A metric nobody measured is no fault."""
+    if not effects:
+        yield Check(model, "effects", False, "Skipped: there is no level or no metric to compare.")
+        return
+    measured = {effect.metric for effect in effects if effect.n_problems}
+    wanted = [effect for effect in effects if effect.metric in measured] or effects
+    for name, gap, lacking in (
+        ("effects", "estimate", [e for e in wanted if e.estimate is None]),
+        ("intervals", "interval", [e for e in wanted if e.estimate is not None and e.note]),
+    ):
+        by_reason: dict[str | None, list[str]] = {}
+        for effect in lacking:
+            by_reason.setdefault(effect.note, []).append(
+                f"{effect.level.node} on {effect.metric.name}"
+            )
+        gaps = [f"No {gap} for {listed(names, 3)}: {why}." for why, names in by_reason.items()]
+        if len(gaps) > 4:
+            gaps[4:] = ["The note column of results.effects has the rest."]
+        if gaps or any(effect.estimate is not None for effect in wanted):
+            yield Check(model, name, not gaps, " ".join(gaps) or f"No {gap} is missing.")
+
+
+def _among(column: Texts, *values: str | None) -> Bools:
+    return np.asarray(np.any([column == value for value in values], axis=0))
+
+
+def _losses(lost: Bools, among: Bools, factors: Mapping[str, Texts], what: str) -> tuple[bool, str]:
+    """Say whether the share lost is tolerable overall and at every level, and give the figures."""
+    lost = lost[among]
+    shares = {
+        f"{factor}={level}": float(lost[column[among] == level].mean())
+        for factor, column in factors.items()
+        for level in (sorted(set(column[among]) - {None}) if lost.any() else [])
+    }
+    worst = sorted((name for name in shares if shares[name]), key=lambda name: -shares[name])
+    detail = f"{lost.sum():,} of {len(lost):,} {what} ({lost.mean():.1%})."
+    if worst:
+        detail += f" Most at {', '.join(f'{name} ({shares[name]:.1%})' for name in worst[:3])}."
+    return max([float(lost.mean()), *shares.values()]) <= _TOLERATED_SHARE, detail

@@ -1,0 +1,86 @@
+"""The best parents of a node among those that may precede it, by penalised likelihood."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.graph.data import GraphData
+from analysis.study import Bools
+
+# The order search asks about hundreds of thousands of sets, so they are bits of an integer.
+NodeSet = int
+
+
+def node_set(nodes: Iterable[int]) -> NodeSet:
+    return sum(1 << node for node in nodes)
+
+
+def members(nodes: NodeSet) -> list[int]:
+    return [node for node in range(nodes.bit_length()) if nodes >> node & 1]
+
+
+class Family(NamedTuple):
+    parents: NodeSet
+    score: float  # twice the log-likelihood, less the threshold for each parent
+
+
+class _Options(NamedTuple):
+    score: float
+    additions: list[NodeSet]  # those that raise the score, best first
+    removal: NodeSet  # the one that raises it most, or the empty set
+
+
+class ParentFinder:
+    """Greedy growing and shrinking of one node's parents, under a linear Gaussian score."""
+
+    def __init__(self, data: GraphData, target: int, allowed: Bools) -> None:
+        self._data, self._target, self._allowed = data, target, allowed
+        self._options: dict[NodeSet, _Options] = {}
+        self._families: dict[NodeSet, Family] = {}
+
+    def best(self, available: NodeSet) -> Family:
+        if available not in self._families:
+            self._families[available] = self._climb(available)
+        return self._families[available]
+
+    def _climb(self, available: NodeSet) -> Family:
+        parents = 0
+        while True:
+            options = self._options.get(parents) or self._explore(parents)
+            for addition in options.additions:
+                if addition & available:
+                    parents |= addition
+                    break
+            else:
+                if not options.removal:
+                    return Family(parents, options.score)
+                parents ^= options.removal
+
+    def _explore(self, parents: NodeSet) -> _Options:
+        """Score a set of parents and every set one step away from it."""
+        data, target, given = self._data, self._target, members(parents)
+        cross = data.moments[given]
+        inverse = np.linalg.inv(cross[:, given])
+        fitted = inverse @ cross
+        variances = data.moments.diagonal() - (cross * fitted).sum(axis=0)
+        covariances = data.moments[target] - cross[:, target] @ fitted
+        noise = variances[target]
+        # An edge pays when it shrinks the noise by this factor. The margin on either side keeps
+        # rounding from adding and removing one parent for ever.
+        break_even = math.exp(data.threshold / data.degrees_of_freedom)
+
+        variances[given] = np.inf
+        gains = covariances**2 / variances * self._allowed
+        paying = np.flatnonzero(gains > noise * (1 - 1 / break_even) * 1.001)
+        additions = [1 << node for node in paying[np.argsort(-gains[paying])].tolist()]
+
+        removal = 0
+        if given:
+            losses = fitted[:, target] ** 2 / inverse.diagonal()
+            if losses.min() < noise * (break_even - 1) * 0.999:
+                removal = 1 << given[losses.argmin()]
+        score = -data.degrees_of_freedom * math.log(noise) - data.threshold * len(given)
+        self._options[parents] = _Options(score, additions, removal)
+        return self._options[parents]

@@ -1,0 +1,104 @@
+"""A study as the estimators see it: arrays and names, with no database behind them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Texts = NDArray[np.object_]
+
+# Below this, clustered errors are too noisy to put an interval or an edge on.
+MIN_PROBLEMS = 20
+# The measures of correctness, most important first. They are tied together by arithmetic.
+OUTCOMES = ("solved", "pass_rate", "run_err_rate", "timeout_rate")
+# The factor that sets every rephrasing apart from the original.
+REPHRASED = "rephrased"
+
+
+@dataclass(frozen=True)
+class Level:
+    """A level of a factor, other than the reference that it is compared with."""
+
+    factor: str
+    name: str
+    reference: str
+    randomised: bool
+
+    @property
+    def node(self) -> str:
+        return f"{self.factor}={self.name}"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A feature of the prompt or a metric of the code."""
+
+    name: str
+    label: str
+    good_direction: Literal["higher", "lower"] | None = None
+    is_share: bool = False
+
+
+@dataclass(frozen=True)
+class Observations:
+    """One model's rows, one per prompt, with each problem and each block in one run of rows.
+
+    A block is the rows of one problem that have the same factors, and so come from the same kind
+    of source. Prompts are only ever compared within a block.
+    """
+
+    problems: Ints
+    blocks: Ints
+    is_combination: Bools
+    factors: Mapping[str, Texts]  # None where the row's source does not have the factor
+    values: Mapping[str, Floats]  # features and metrics; NaN where unmeasured
+
+    def __len__(self) -> int:
+        return len(self.problems)
+
+    def where(self, keep: Bools) -> Self:
+        return type(self)(
+            self.problems[keep],
+            self.blocks[keep],
+            self.is_combination[keep],
+            {name: column[keep] for name, column in self.factors.items()},
+            {name: column[keep] for name, column in self.values.items()},
+        )
+
+    def comparable(self, keep: Bools) -> Self:
+        """Return the kept rows that have another kept row to be compared with."""
+        shared = np.flatnonzero(np.bincount(self.blocks[keep]) > 1)
+        return self.where(keep & np.isin(self.blocks, shared))
+
+    def has(self, factor: str, level: str | None) -> Bools:
+        return np.asarray(self.factors[factor] == level, dtype=np.bool_)
+
+    def measured(self, *names: str) -> Bools:
+        """Mark the rows that have a value for any of these features or metrics."""
+        found = np.zeros(len(self), dtype=np.bool_)
+        for name in names:
+            found |= np.isfinite(self.values[name])
+        return found
+
+
+@dataclass(frozen=True)
+class Study:
+    levels: Sequence[Level]
+    features: Sequence[Measure]
+    metrics: Sequence[Measure]
+    models: Mapping[str, Observations]
+
+
+@dataclass(frozen=True)
+class Check:
+    """A reason to trust or doubt the results; about the whole study when `model` is None."""
+
+    model: str | None
+    name: str
+    passed: bool
+    detail: str
