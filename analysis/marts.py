@@ -147,7 +147,7 @@ def _columns(
 ) -> list[Any]:
     """Return one array per expression. NULL becomes NaN among numbers and None among texts."""
     selected = ", ".join(f"{expression} as _{i}" for i, expression in enumerate(expressions))
-    table: Any = db.execute(f"select {selected} {source}", parameters).to_arrow_table()
+    table = db.sql(f"select {selected} {source}", params=parameters).to_arrow_table()
     return [column.to_numpy() for column in table.columns]
 
 

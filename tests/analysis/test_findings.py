@@ -1,0 +1,65 @@
+import pytest
+
+TONES = {"tone": ["plain", "kind"]}
+
+
+@pytest.mark.parametrize(("direction", "verdict"), [("higher", "better"), ("lower", "worse")])
+def test_a_share_is_told_in_points_with_its_range(marts, pairs, direction, verdict):
+    marts.fill(pairs.assign(score=pairs.score / 10), TONES, ["score"])
+    marts.db.execute("update marts.dictionary set unit = 'share', good_direction = ?", [direction])
+    marts.analyse()
+    size, low, high = (100 * marts.row("effects")[c] for c in ("effect", "ci_low", "ci_high"))
+    assert marts.sentences() == [
+        f'Compared with tone=plain, tone=kind raises "score" by {size:.1f} percentage points '
+        f"(95% range {low:.1f} to {high:.1f}, 60 problems), which is {verdict}."
+    ]
+
+
+def test_tiny_amounts_keep_their_digits(marts, pairs):
+    marts.fill(pairs.assign(score=pairs.score * -2e-6), TONES, ["score"])
+    marts.analyse()
+    assert 'lowers "score" by 0.00000' in marts.sentences()[0]
+    assert f"{-marts.row('effects')['effect']:.8f}" in marts.sentences()[0]
+
+
+def test_an_imported_factor_is_not_called_a_cause(marts, pairs):
+    marts.fill(pairs, TONES, ["score"], randomised=False)
+    marts.analyse()
+    [sentence] = marts.sentences()
+    assert "goes with a rise" in sentence and "not randomised" in sentence
+    assert marts.row("effects")["randomised"] is False
+
+
+def test_only_intentions_are_said_to_be_averages(marts, simulated):
+    study = simulated(strength=0.0, n_metrics=1)
+    frame = study.frame
+    frame["metric_0"] += 2 * (frame.rephrased == "yes") + (frame.formal == "yes")
+    study.fill(marts)
+    marts.analyse()
+    rephrasing, formal = marts.sentences()[:2]
+    assert "plain rephrasing" in rephrasing and "average" not in rephrasing
+    assert "formal=yes" in formal and "average over the other intentions" in formal
+
+
+def test_truncation_comes_first_and_then_correctness(marts, pairs):
+    marts.fill(pairs.assign(cost=pairs.score * 99, solved=pairs.score), TONES, ["cost", "solved"])
+    marts.db.execute("update marts.programs set finish_reason = 'length' where problem_id::int < 6")
+    marts.analyse()
+    warning, first, second = marts.sentences()
+    assert "cut off" in warning and "10.0%" in warning
+    assert '"solved"' in first and '"cost"' in second
+
+
+def test_without_a_finding_it_says_what_could_hide(marts, pairs):
+    marts.fill(pairs.assign(score=pairs.score - (pairs.tone == "kind")), TONES, ["score"])
+    marts.analyse()
+    effect = marts.row("effects")
+    [sentence] = marts.sentences()
+    assert f"up to {max(-effect['ci_low'], effect['ci_high']):.2f} could" in sentence
+
+
+def test_without_intervals_it_says_why(marts, pairs):
+    marts.fill(pairs[pairs.problem_id < 10], TONES, ["score"])
+    marts.analyse()
+    [sentence] = marts.sentences()
+    assert sentence.startswith("Nothing can be said") and "only 10 of the problems" in sentence

@@ -1,0 +1,123 @@
+import subprocess
+import sys
+from pathlib import Path
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+
+from analysis import marts as inputs
+from analysis import run
+
+TABLES = ("effects", "edges", "nodes", "checks", "findings")
+TONES = {"tone": ["plain", "kind"]}
+
+
+def snapshot(marts):
+    return {table: marts.rows(table) for table in TABLES}
+
+
+@pytest.fixture
+def learned(monkeypatch):
+    spy = Mock(wraps=run.learn_graph)
+    monkeypatch.setattr(run, "learn_graph", spy)
+    return spy
+
+
+@pytest.mark.parametrize("discovery", ["search", "dibs"])
+def test_results_do_not_depend_on_the_order_of_rows(marts, simulated, discovery):
+    simulated(n_problems=40).fill(marts)
+    marts.analyse(discovery)
+    before = snapshot(marts)
+    for table in (*inputs.STUDY_TABLES, *inputs.COVERAGE_TABLES):
+        marts.db.execute(f"create or replace table {table} as from {table} t order by hash(t)")
+    marts.db.execute("delete from meta.stages")
+    marts.analyse(discovery)
+    assert before["edges"] and snapshot(marts) == before
+
+
+@pytest.mark.parametrize(
+    ("change", "relearns"),
+    [
+        ("select 1", False),
+        ("update marts.programs set sample = 1", False),
+        ("drop table results.effects", False),
+        ("delete from results.findings", False),
+        ("drop table results.nodes", True),
+        ("update results.edges set weight = 0", True),
+        ("update marts.dictionary set description = 'new'", True),
+    ],
+)
+def test_only_what_changed_is_rebuilt(marts, pairs, learned, change, relearns):
+    marts.fill(pairs, TONES, ["score"])
+    marts.db.execute("create table results.mine as select 1 as kept")
+    marts.analyse()
+    before = snapshot(marts)
+    marts.db.execute(change)
+    marts.analyse()
+    assert learned.call_count == 1 + relearns
+    assert snapshot(marts) == before
+    assert marts.row("mine") == {"kept": 1}
+
+
+def test_new_data_or_a_new_seed_relearns_the_graph(marts, pairs, learned):
+    marts.fill(pairs, TONES, ["score"])
+    marts.analyse()
+    marts.db.execute("update marts.observations set score = -score")
+    marts.analyse()
+    assert marts.row("edges")["weight"] < 0
+    marts.analyse(seed=1)
+    assert learned.call_count == 3
+
+
+def test_an_empty_study_has_typed_tables_and_the_reason(marts, pairs):
+    marts.fill(pairs, TONES, ["score"])
+    marts.db.execute("delete from marts.observations; delete from marts.programs")
+    marts.analyse()
+    assert [marts.rows(table) for table in ("effects", "edges", "nodes", "findings")] == [[]] * 4
+    assert marts.db.table("results.edges").types == ["VARCHAR"] * 3 + ["DOUBLE"] * 2
+    assert marts.row("checks", "not passed")["name"] == "enough_problems"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "delete from marts.observations",
+        "delete from marts.factors",
+        "delete from marts.dictionary",
+        "update marts.observations set score = null",
+        "update marts.observations set score = 'infinity'",
+        "update marts.observations set score = 0",
+        "update marts.observations set tone = null",
+        "update marts.observations set problem_id = prompt_id",
+    ],
+)
+def test_a_study_with_nothing_to_compare_says_so(marts, pairs, change):
+    marts.fill(pairs, TONES, ["score"])
+    marts.db.execute(change)
+    marts.analyse()
+    [sentence] = marts.sentences()
+    assert sentence.startswith("Nothing can be said")
+    assert marts.rows("effects", "ci_low is not null or note is null") == []
+    assert marts.row("checks", "name = 'graph' and not passed")["detail"].startswith("Skipped")
+
+
+def test_a_study_without_factors_still_links_features_to_metrics(marts, pairs):
+    words = pairs.score + np.random.default_rng(1).normal(size=len(pairs))
+    marts.fill(pairs.assign(words=words), {}, ["score"], ["words"])
+    marts.analyse()
+    assert marts.edges() == {("words", "score")}
+
+
+def test_names_may_hold_any_characters(marts, pairs):
+    factor, level, metric, model = 'the "tone"?', "l'été = {0}", "pass % $1; --", "o'model"
+    frame = pairs.replace({"kind": level}).rename(columns={"tone": factor, "score": metric})
+    marts.fill(frame.assign(model=model), {factor: ["plain", level]}, [metric])
+    marts.analyse()
+    assert marts.row("effects", "q_value < 0.05")["model"] == model
+    assert marts.edges() == {(f"{factor}={level}", metric)}
+
+
+def test_importing_the_stage_does_not_import_jax():
+    script = "import sys, analysis.run; sys.exit('jax' in sys.modules or 'dibs' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)
