@@ -53,7 +53,7 @@ def test_only_what_changed_is_rebuilt(marts, pairs, learned, change, relearns):
     marts.db.execute("create table results.mine as select 1 as kept")
     marts.analyse()
     before = snapshot(marts)
-    marts.db.execute(change)
+    marts.db.execute(change).fetchall()
     marts.analyse()
     assert learned.call_count == 1 + relearns
     assert snapshot(marts) == before
