@@ -7,6 +7,8 @@ from pathlib import Path
 
 import duckdb
 
+_CHECKSUM = "select count(*), sum(hash(each_row)) from {} as each_row"
+
 
 def key_of(*parts: object) -> str:
     """Return the key of some JSON values. Paid replies are found by it, so it must never change."""
@@ -14,11 +16,11 @@ def key_of(*parts: object) -> str:
 
 
 def key_of_files(paths: Iterable[Path]) -> str:
-    """Return a key that changes with the name or the content of any of the files."""
+    """Return a key that changes with the path or the content of any of the files."""
     digests = []
     for path in sorted(paths):
         with path.open("rb") as file:
-            digests.append((path.name, hashlib.file_digest(file, "sha256").hexdigest()))
+            digests.append((str(path), hashlib.file_digest(file, "sha256").hexdigest()))
     return key_of(digests)
 
 
@@ -32,13 +34,10 @@ def key_of_tables(db: duckdb.DuckDBPyConnection, tables: Iterable[str]) -> str:
     )
 
 
-_CHECKSUM = "select count(*), sum(hash(each_row)) from {} as each_row"
-
-
 def is_current(db: duckdb.DuckDBPyConnection, stage: str, key: str) -> bool:
     """Say whether the stage last finished on inputs with this key."""
     found = db.execute("select 1 from meta.stages where stage = ? and key = ?", [stage, key])
-    return found.fetchone() is not None
+    return bool(found.fetchall())
 
 
 def mark_current(db: duckdb.DuckDBPyConnection, stage: str, key: str) -> None:

@@ -1,13 +1,15 @@
 """Moving Python rows into and out of tables, through Arrow."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import pyarrow
 
 Row = Mapping[str, Any]
+Item = TypeVar("Item")
 
 
 def insert(db: duckdb.DuckDBPyConnection, table: str, rows: Iterable[Row]) -> None:
@@ -30,3 +32,16 @@ def transaction(db: duckdb.DuckDBPyConnection) -> Iterator[None]:
         db.rollback()
         raise
     db.commit()
+
+
+def batches(items: Iterable[Item], size: int = 2000, seconds: float = 2.0) -> Iterator[list[Item]]:
+    """Group results for storing, so that commits are few but a kill loses little work."""
+    batch: list[Item] = []
+    deadline = time.monotonic() + seconds
+    for item in items:
+        batch.append(item)
+        if len(batch) == size or time.monotonic() > deadline:
+            yield batch
+            batch, deadline = [], time.monotonic() + seconds
+    if batch:
+        yield batch

@@ -1,0 +1,102 @@
+"""Grading speed beside OpenAI's human-eval, on the same TaskEval programs and the same cores.
+
+    python benchmarks/grading.py PROBLEMS TASKEVAL_PARQUET [--programs N] [--seed S]
+
+Both get the same extracted code, a 3 s limit, and include their start-up. human-eval runs with its
+default of four workers and with one for each core, and its faster run counts.
+"""
+
+import argparse
+import random
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+from human_eval.execution import check_correctness
+
+from ingest.extraction.answer import extract_code
+from ingest.grading.pool import Pool, Task, usable_cores
+from ingest.grading.verdicts import TimeLimits
+from ingest.problems.loading import load_problems
+from ingest.problems.records import read_records
+from ingest.study.settings import Grading, ProblemSource
+
+LIMIT_SECONDS = 3.0
+
+
+def sample_programs(problems, parquet, count, seed):
+    query = "select distinct problem_id, response from read_parquet(?) order by all"
+    rows = duckdb.execute(query, [str(parquet)]).fetchall()
+    random.Random(seed).shuffle(rows)
+    programs = {}
+    for problem_id, response in rows:
+        if len(programs) < count and (code := extract_code(response, problems[problem_id])):
+            programs[problem_id, code] = None
+    return list(programs)
+
+
+def grade_here(problems, programs):
+    """Return each program's outcomes. Timing the references is part of the work."""
+    with Pool(Grading(timeout=LIMIT_SECONDS)) as pool:
+        needed = {problem_id: problems[problem_id] for problem_id, _ in programs}.values()
+        full = TimeLimits.of(LIMIT_SECONDS, None)
+        limits = {
+            task.problem.problem_id: TimeLimits.of(LIMIT_SECONDS, max(v.seconds for v in verdicts))
+            for task, verdicts in pool.grade(Task(p, p.references[0], full) for p in needed)
+        }
+        graded = pool.grade(Task(problems[key], code, limits[key]) for key, code in programs)
+        return {(t.problem.problem_id, t.code): {v.outcome for v in vs} for t, vs in graded}
+
+
+def grade_there(records, programs, workers):
+    def check(program):
+        problem_id, code = program
+        return check_correctness(records[problem_id], "\n" + code, LIMIT_SECONDS)["passed"]
+
+    with ThreadPoolExecutor(workers) as threads:
+        return dict(zip(programs, threads.map(check, programs), strict=True))
+
+
+def timed(function, *arguments):
+    started = time.perf_counter()
+    result = function(*arguments)
+    return result, time.perf_counter() - started
+
+
+def compare(title, problems, records, programs, rounds):
+    ours, theirs = [], []
+    for _ in range(rounds):
+        outcomes, seconds = timed(grade_here, problems, programs)
+        ours.append(len(programs) / seconds)
+        runs = [timed(grade_there, records, programs, n) for n in {4, usable_cores()}]
+        theirs.append(len(programs) / min(seconds for _, seconds in runs))
+    agreed = sum((outcomes[each] == {"pass"}) == runs[0][0][each] for each in programs)
+    here, there = statistics.median(ours), statistics.median(theirs)
+    print(
+        f"{title}: {len(programs)} programs, promptcause {here:.0f}/s, human-eval {there:.0f}/s, "
+        f"ratio {here / there:.1f}, same verdict on {agreed}"
+    )
+    return outcomes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("problems", type=Path)
+    parser.add_argument("taskeval", type=Path)
+    parser.add_argument("--programs", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rounds", type=int, default=1)
+    arguments = parser.parse_args()
+
+    problems = load_problems(ProblemSource(source=arguments.problems), 0).chosen
+    records = {record["task_id"]: record for _, record in read_records(arguments.problems)}
+    programs = sample_programs(problems, arguments.taskeval, arguments.programs, arguments.seed)
+    outcomes = compare("All", problems, records, programs, arguments.rounds)
+    ending = [program for program in programs if "timeout" not in outcomes[program]]
+    compare("Ending by themselves", problems, records, ending, arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()

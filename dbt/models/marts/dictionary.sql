@@ -1,0 +1,16 @@
+with built_in (name, kind, label, description, good_direction, unit) as (
+    values
+    {% for column in built_in_columns() %}
+    (
+        {% for field in ['name', 'kind', 'label', 'description', 'good_direction', 'unit'] -%}
+        {{ literal(column.get(field)) }}{{ ', ' if not loop.last }}
+        {%- endfor %}
+    ){{ ',' if not loop.last }}
+    {% endfor %}
+)
+
+from built_in
+union all
+select name, kind, name, 'A column of an imported file.', good_direction, unit
+from {{ source('raw', 'imported_columns') }}
+anti join built_in using (name)

@@ -1,0 +1,2 @@
+select factor, level, wording, is_reference, kind != 'imported' as randomised, kind
+from {{ source('raw', 'factors') }}

@@ -1,0 +1,18 @@
+select
+    program_id,
+    prompt_id,
+    problem_id,
+    model,
+    sample,
+    response,
+    code,
+    list_distinct(outcomes) = ['pass'] as passed,
+    case
+        when missing_reason is not null then missing_reason
+        when problem_status in ('no_tests', 'reference_fails') then problem_status
+        when outcomes is null and may_be_ungraded then 'not_graded_yet'
+    end as ungraded_reason,
+    request,
+    served_model,
+    finish_reason
+from {{ ref('stg_samples') }}

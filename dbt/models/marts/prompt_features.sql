@@ -1,0 +1,23 @@
+{% set families = ['surface_features', 'part_of_speech_features'] %}
+
+with imported as (
+    select
+        prompt_id
+        {% for name in imported_names('feature') %}
+        , avg(imported_values[{{ literal(name) }}]) as {{ identifier(name) }}
+        {% endfor %}
+    from {{ source('raw', 'samples') }}
+    group by prompt_id
+),
+
+joined as (
+    select *
+    from (select prompt_id, parse_id from {{ source('raw', 'prompts') }} where missing_reason is null)
+    {% for family in families %}
+    left join {{ ref(family) }} using (parse_id)
+    {% endfor %}
+    left join imported using (prompt_id)
+)
+
+select prompt_id, columns(* exclude (prompt_id, parse_id))::double
+from joined

@@ -1,0 +1,15 @@
+sources:
+  - name: raw
+    description: What ingestion wrote. The warehouse's migrations define these tables.
+    tables:
+      - name: runs
+      - name: replies
+      - name: reservations
+      - name: extractions
+      - name: gradings
+      - name: parses
+      - name: problems
+      - name: factors
+      - name: prompts
+      - name: samples
+      - name: imported_columns

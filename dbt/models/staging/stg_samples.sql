@@ -1,0 +1,21 @@
+-- Grain: one row per sample that the study asks for, with whatever is known of it.
+select
+    samples.* exclude (extraction_id),
+    prompts.problem_id,
+    problems.status as problem_status,
+    replies.request,
+    replies.served_model,
+    replies.finish_reason,
+    replies.output_tokens,
+    extractions.code,
+    gradings.outcomes,
+    gradings.details
+from {{ source('raw', 'samples') }} as samples
+left join {{ source('raw', 'prompts') }} as prompts using (prompt_id)
+left join {{ source('raw', 'problems') }} as problems using (problem_id)
+left join {{ source('raw', 'replies') }} as replies using (reply_id)
+left join {{ source('raw', 'extractions') }} as extractions using (extraction_id)
+left join {{ source('raw', 'gradings') }} as gradings
+    on gradings.grading_context = problems.grading_context
+    and gradings.code_id = extractions.code_id
+    and problems.status in ('ok', 'no_reference')

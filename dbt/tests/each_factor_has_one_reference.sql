@@ -1,0 +1,4 @@
+select factor
+from {{ ref('factors') }}
+group by factor
+having count(*) filter (is_reference) != 1

@@ -1,0 +1,1 @@
+"""Our own experiment: its design, its prompts, and collecting its replies within the budget."""

@@ -1,0 +1,152 @@
+"""The record of paid work: replies are committed as they arrive, and spending keeps to the cap."""
+
+import asyncio
+import datetime
+import json
+import uuid
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import duckdb
+
+from ingest.providers.base import Reply, price_of
+from ingest.study.settings import Model
+from warehouse.errors import StoppedError
+from warehouse.tables import insert, transaction
+
+_REPLIES = "select reply_id, response, finish_reason, input_tokens, output_tokens from raw.replies"
+_SPENT = """
+    select coalesce(sum(usd), 0) from (
+        select charged_usd as usd from raw.replies
+        union all select usd from raw.reservations
+        union all select unnest(requests).usd from raw.batches
+        anti join raw.settled_batches using (batch_id)
+    )
+"""
+
+
+class StoredReply(NamedTuple):
+    response: str | None
+    finish_reason: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+class Reservation(NamedTuple):
+    reservation_id: str
+    usd: float
+
+
+def stored_replies(db: duckdb.DuckDBPyConnection) -> dict[str, StoredReply]:
+    return {key: StoredReply(*rest) for key, *rest in db.sql(_REPLIES).fetchall()}
+
+
+def spent_usd(db: duckdb.DuckDBPyConnection) -> float:
+    """Return what the budget counts: every reply, and the most that unanswered requests cost."""
+    return float(db.sql(_SPENT).fetchall()[0][0])
+
+
+class Ledger:
+    def __init__(
+        self,
+        db: duckdb.DuckDBPyConnection,
+        run_id: str,
+        max_usd: float | None,
+        replies: dict[str, StoredReply],
+    ) -> None:
+        self.db = db
+        self.replies = replies
+        self.spent_usd = spent_usd(db)
+        self._run_id = run_id
+        self._max_usd = float("inf") if max_usd is None else max_usd
+        self._in_flight: dict[str, float] = {}
+        self._turn = asyncio.Lock()
+        self._settled = asyncio.Event()
+        self._new_rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._released: list[str] = []
+        self._next_commit: asyncio.Task[None] | None = None
+
+    @property
+    def room_usd(self) -> float:
+        return self._max_usd - self.spent_usd - sum(self._in_flight.values())
+
+    async def reserve(self, usd: float) -> Reservation:
+        """Set aside the most that a request can cost, durably, before it is sent."""
+        reservation = Reservation(uuid.uuid4().hex if usd else "", usd)
+        if not usd:
+            return reservation
+        async with self._turn:
+            while usd > self.room_usd:
+                if not self._in_flight:
+                    raise self.cap_reached()
+                # Requests in flight usually cost far less than was set aside for them.
+                self._settled.clear()
+                await self._settled.wait()
+            self._in_flight[reservation.reservation_id] = usd
+        self.add("raw.reservations", {**reservation._asdict(), "run_id": self._run_id})
+        await self.commit()
+        return reservation
+
+    def settle(self, reservation: Reservation, *, may_be_billed: bool = False) -> None:
+        """End a reservation. If we cannot know what was billed, all of it stays spent."""
+        if self._in_flight.pop(reservation.reservation_id, None) is not None:
+            self._settled.set()
+            if may_be_billed:
+                self.spent_usd += reservation.usd
+            else:
+                self._released.append(reservation.reservation_id)
+
+    def add_reply(
+        self,
+        model: Model,
+        reply_id: str,
+        sample: int,
+        reply: Reply,
+        most_usd: float,
+        seconds: float | None,
+    ) -> None:
+        cost = price_of(model, reply.input_tokens, reply.output_tokens)
+        charged = most_usd if cost is None else cost
+        self.spent_usd += charged
+        self.replies[reply_id] = StoredReply(
+            *(getattr(reply, name) for name in StoredReply._fields)
+        )
+        row = {"reply_id": reply_id, "run_id": self._run_id, "received_at": now(), "sample": sample}
+        details = {"request": json.dumps(reply.request), "seconds": seconds, "charged_usd": charged}
+        self.add("raw.replies", reply._asdict() | row | details)
+
+    def add(self, table: str, row: dict[str, Any]) -> None:
+        self._new_rows[table].append(row)
+
+    async def commit(self) -> None:
+        """Return once all that was added is on disk. Those who call together share one commit."""
+        if self._next_commit is None:
+            self._next_commit = asyncio.create_task(self._commit_soon())
+        await asyncio.shield(self._next_commit)
+
+    def flush(self) -> None:
+        rows, self._new_rows = self._new_rows, defaultdict(list)
+        released, self._released = self._released, []
+        with transaction(self.db):
+            for table, its_rows in rows.items():
+                insert(self.db, table, its_rows)
+            if released:
+                keys = ", ".join(f"'{key}'" for key in released)
+                self.db.execute(f"delete from raw.reservations where reservation_id in ({keys})")
+
+    def cap_reached(self) -> StoppedError:
+        return StoppedError(
+            f"the spending cap was reached: ${self.spent_usd:.4f} of ${self._max_usd:g} is spent, "
+            "and the next request could pass it.",
+            where="study.toml, key budget.max_usd",
+            fix="raise the cap and run again; every reply so far is kept.",
+        )
+
+    async def _commit_soon(self) -> None:
+        await asyncio.sleep(0)
+        self._next_commit = None
+        self.flush()
+
+
+def now() -> datetime.datetime:
+    return datetime.datetime.now(datetime.UTC).replace(tzinfo=None)

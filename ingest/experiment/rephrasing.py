@@ -1,0 +1,94 @@
+"""Asking for a problem's prose to be rephrased, and putting its code and examples back."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Sequence
+
+from ingest.extraction.blocks import without_reasoning
+from ingest.problems.problem import Problem
+from ingest.prose import Part, split_prose
+from ingest.providers.base import Messages
+
+_SYSTEM = (
+    "You rewrite the descriptions of programming tasks. Keep the meaning, and every requirement, "
+    "name and number. Never solve the task, and write no code or examples. Copy any marker such as "
+    "[BLOCK 1] as it is. Reply with the rewritten description and nothing else."
+)
+# Small models solve the task instead of rewriting it, unless they have seen this once.
+_EXAMPLE_TASK = "Given a list of words, return how many of them have more than 4 letters."
+_EXAMPLE_ANSWER = (
+    "You receive a list of words. Count the words that are longer than 4 letters, and return that "
+    "count."
+)
+_MARKER = re.compile(r"[ \t]*\[BLOCK (\d+)\][ \t]*\n?")
+
+
+class ProtectedText:
+    """A problem's description, with everything that is not prose held back from the rephraser."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        parts = split_prose(problem.description, in_docstrings=False)
+        prose = [place for place, part in enumerate(parts) if part.is_prose] or [len(parts)]
+        self._head = _text_of(parts[: prose[0]])
+        self._middle = parts[prose[0] : prose[-1] + 1]
+        self._tail = _text_of(parts[prose[-1] + 1 :])
+        self._blocks = [part.text for part in self._middle if not part.is_prose]
+
+    @property
+    def has_prose(self) -> bool:
+        return bool(self._middle)
+
+    def messages(self, instructions: Sequence[str]) -> Messages:
+        numbers = iter(range(1, len(self._blocks) + 1))
+        pieces = [
+            inspect.cleandoc(part.text).strip() if part.is_prose else f"[BLOCK {next(numbers)}]"
+            for part in self._middle
+        ]
+        return [
+            {"role": "system", "content": _SYSTEM},
+            {"role": "user", "content": _instruction(_EXAMPLE_TASK, [])},
+            {"role": "assistant", "content": _EXAMPLE_ANSWER},
+            {"role": "user", "content": _instruction("\n".join(pieces), instructions)},
+        ]
+
+    def statement_from(self, reply: str) -> str | None:
+        """Return the whole statement around the rephrased prose, or None if there is no prose."""
+        pieces = _MARKER.split(without_reasoning(reply).replace("\r\n", "\n").strip())
+        if not "".join(pieces[::2]).strip():
+            return None
+        blocks = {str(number): block for number, block in enumerate(self._blocks, 1)}
+        text = ""
+        for place, piece in enumerate(pieces):
+            text += blocks.pop(piece, "") if place % 2 else self._laid_out(piece)
+        text += "".join(blocks.values())  # Those whose markers were lost come after the prose.
+
+        original = _text_of(self._middle)
+        opening = original[: len(original) - len(original.lstrip())]
+        closing = original[len(original.rstrip()) :]
+        if not text.endswith(tuple(self._blocks)):
+            text = text.rstrip() + closing
+        if not text.startswith(tuple(self._blocks)):
+            text = opening + text.lstrip()
+        if self._problem.quote and text.endswith(self._problem.quote[0]):
+            text += " "  # A quotation mark here would run into the docstring's own.
+        return self._problem.before + self._head + text + self._tail + self._problem.after
+
+    def _laid_out(self, prose: str) -> str:
+        if not prose.strip():
+            return ""
+        if quote := self._problem.quote:
+            # The prose stays inside its docstring, at the docstring's depth.
+            prose = prose.replace(quote, "'''" if quote == '"""' else '"""')
+            last_line = self._problem.before.rsplit("\n", 1)[-1]
+            prose = textwrap.indent(prose, last_line[: len(last_line) - len(last_line.lstrip())])
+        return prose if prose.endswith("\n") else prose + "\n"
+
+
+def _instruction(task: str, instructions: Sequence[str]) -> str:
+    return f"Task description:\n{task}\n\n" + " ".join(["Rewrite this description.", *instructions])
+
+
+def _text_of(parts: Sequence[Part]) -> str:
+    return "".join(part.text for part in parts)

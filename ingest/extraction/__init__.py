@@ -1,0 +1,1 @@
+"""Finding the program in a reply. docs/grading.md has the rules."""

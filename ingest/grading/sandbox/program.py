@@ -1,0 +1,161 @@
+"""Running a program, in the confined child: as a script, or as a function under its tests."""
+
+from __future__ import annotations
+
+import atexit
+import builtins
+import functools
+import gc
+import json
+import os
+import sys
+import threading
+import time
+import types
+import typing
+from collections.abc import Callable
+from typing import Any
+
+from .plain import NotPlainError, encode, refuse_rigged
+from .protocol import MAX_OUTPUT_BYTES, Job
+
+REPORT_DESCRIPTOR = 3
+"""Takes a function's results, or the exception that ended a script."""
+_TEST_FILE = "<test>"
+_TYPING_NAMES = {name: getattr(typing, name) for name in typing.__all__ if name[0].isupper()}
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+@functools.lru_cache(maxsize=4096)
+def _compiled(source: str, mode: str) -> types.CodeType:
+    return compile(source, _TEST_FILE, mode, dont_inherit=True)
+
+
+def compile_tests(job: Job) -> None:
+    """Compile the problem's own code in the server, once for all the programs that it forks."""
+    try:
+        _compiled(job.preamble, "exec")
+        for kind, *sources in job.steps:
+            if kind != "call":
+                _compiled(sources[0], "exec")
+                _compiled(sources[1], "eval" if kind == "value" else "exec")
+    except SyntaxError:
+        return  # The child meets it again, and reports it as the test's error.
+
+
+def run_script(job: Job) -> int:
+    """Run the code as `python program.py` would, and return its exit status."""
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    status = 0
+    try:
+        _execute(job.code, vars(module))
+    except SystemExit as request:
+        status = 0 if request.code is None or request.code == 0 else 1
+    except BaseException as error:
+        status = 1
+        os.write(REPORT_DESCRIPTOR, _describe(error).encode(errors="replace"))
+    # The parts of the interpreter's shutdown that can print. All of it would take milliseconds.
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    _flush(sys.stdout)
+    for name in reversed(list(vars(module))):
+        if not isinstance(vars(module)[name], (types.ModuleType, type, types.FunctionType)):
+            vars(module)[name] = None
+    gc.collect()
+    _flush(sys.stdout)
+    _flush(sys.__stdout__)
+    return status
+
+
+def run_steps(job: Job) -> int:
+    """Report a line for each remaining test: `[kind, value or message, seconds]`."""
+    started = time.perf_counter()
+    written = 0
+    try:
+        perform = _load(job)
+    except BaseException as error:
+        line = _to_json(["error", _describe(error), 0.0]) + "\n"
+        os.write(REPORT_DESCRIPTOR, line.encode() * (len(job.steps) - job.first_step))
+        return 0
+    for step in job.steps[job.first_step :]:
+        kind, value = _attempt(perform, step)
+        now = time.perf_counter()
+        line = _to_json([kind, value, now - started]) + "\n"
+        if written and written + len(line) > MAX_OUTPUT_BYTES:
+            break  # The next process starts at this test, with the whole allowance.
+        written += os.write(REPORT_DESCRIPTOR, line.encode())
+        started = now
+    return 0
+
+
+def _load(job: Job) -> Callable[[tuple[Any, ...]], Any]:
+    """Run the program's top level, and return the function that performs one step on it."""
+    module = sys.modules["program"] = types.ModuleType("program")
+    program = vars(module)
+    is_call = job.steps[0][0] == "call"
+    if is_call:
+        program.update(_TYPING_NAMES)
+    exec(_compiled(job.preamble, "exec"), program)
+    _execute(job.code, program)
+    if is_call and hasattr(program.get("Solution"), job.entry_point):
+        return lambda step: getattr(program["Solution"](), job.entry_point)(*step[1])
+    if job.entry_point not in program:
+        raise NameError(f"the program does not define {job.entry_point}")
+    function = program[job.entry_point]
+    if is_call:
+        return lambda step: function(*step[1])
+
+    # Tests see the program's names, except those that would replace a built-in such as abs.
+    names = {name: value for name, value in program.items() if name not in vars(builtins)}
+    names[job.entry_point] = function if isinstance(function, type) else _guarded(function)
+    for _, setup, _ in job.steps[: job.first_step]:
+        exec(_compiled(setup, "exec"), names)
+
+    def perform(step: tuple[Any, ...]) -> Any:
+        kind, setup, source = step
+        if setup:
+            exec(_compiled(setup, "exec"), names)
+        return eval(_compiled(source, "eval" if kind == "value" else "exec"), names)
+
+    return perform
+
+
+def _attempt(perform: Callable[[tuple[Any, ...]], Any], step: tuple[Any, ...]) -> tuple[str, Any]:
+    try:
+        value = perform(step)
+        try:
+            return "value", encode(value)
+        except (RecursionError, ArithmeticError, ValueError):
+            return "wrong", "a value that is circular, nested too deeply or not a number"
+    except NotPlainError as error:
+        return "wrong", f"an object of type {error}, which is not a plain value"
+    except BaseException as error:
+        frame = error.__traceback__
+        while frame and frame.tb_next:
+            frame = frame.tb_next
+        in_test = frame is not None and frame.tb_frame.f_code.co_filename == _TEST_FILE
+        return "wrong" if in_test and type(error) is AssertionError else "error", _describe(error)
+
+
+def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
+    def guarded(*arguments: Any, **keywords: Any) -> Any:
+        result = function(*arguments, **keywords)
+        refuse_rigged(result, set())
+        return result
+
+    guarded.__wrapped__ = function  # type: ignore[attr-defined]
+    return guarded
+
+
+def _execute(code: str, names: dict[str, Any]) -> None:
+    names["__file__"] = sys.argv[0]
+    exec(compile(code, sys.argv[0], "exec", dont_inherit=True), names)
+
+
+def _describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"[:300]
+
+
+def _flush(stream: Any) -> None:
+    if hasattr(stream, "flush") and not getattr(stream, "closed", False):
+        stream.flush()

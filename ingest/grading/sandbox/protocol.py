@@ -1,0 +1,47 @@
+"""What the grader and the server say to each other, and the limits that both know."""
+
+from __future__ import annotations
+
+import marshal
+from typing import IO, Any, NamedTuple
+
+MEGABYTE = 1 << 20
+MAX_OUTPUT_BYTES = 32 * MEGABYTE
+MAX_DISK_BYTES = 64 * MEGABYTE
+MAX_FILES = 1000
+MAX_OPEN_FILES = 64
+MAX_THREADS = 64
+
+
+class Job(NamedTuple):
+    """One process: a script with its input, or the remaining tests of a function."""
+
+    code: str
+    seconds: float
+    """The time limit of each test."""
+    stdin: bytes | None = None
+    preamble: str = ""
+    entry_point: str = ""
+    steps: tuple[tuple[Any, ...], ...] = ()
+    """For each test, `("call", arguments)`, `("value", setup, source)` or `("run", ...)`."""
+    first_step: int = 0
+
+
+class Ending(NamedTuple):
+    kind: str
+    """`done`, `failed`, `timeout`, or `excess` when it used too many threads or too much disk."""
+    detail: str
+    output: bytes
+    """A script's stdout, or one JSON line for each finished step. The program controls both."""
+    seconds: float
+
+
+def send(pipe: IO[bytes], message: tuple[Any, ...]) -> None:
+    body = marshal.dumps(tuple(message), 4)  # A format that both interpreters read.
+    pipe.write(len(body).to_bytes(8, "little") + body)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    """Return the next message, or raise EOFError when the other side has gone."""
+    return marshal.loads(pipe.read(int.from_bytes(pipe.read(8), "little")))

@@ -1,0 +1,66 @@
+"""The server's life: warm up, answer one job after another, and leave when the grader does."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import os
+import random
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from .confinement import Confinement
+from .protocol import Job, receive, send
+from .supervisor import Supervisor, empty_folder
+
+# Programs import these so often that loading them once beats the slower fork.
+_COMMON_MODULES = ("bisect", "collections", "copy", "heapq", "itertools", "math", "re", "string")
+
+
+def serve(requests: int, replies: int) -> None:
+    """Talk over two pipes. The standard streams are /dev/null, and stay unused for programs."""
+    with (
+        suppress(EOFError, BrokenPipeError),
+        # Low numbers, which the child closes, whatever they were in the grader's process.
+        os.fdopen(_renumbered(requests), "rb") as incoming,
+        os.fdopen(_renumbered(replies), "wb") as outgoing,
+    ):
+        scratch, preload, memory_mb, isolate = receive(incoming)
+        folder = Path(tempfile.mkdtemp(prefix="promptcause-", dir=scratch)).resolve()
+        try:
+            _become_blank_interpreter(folder)
+            try:
+                for module in (*_COMMON_MODULES, *preload):
+                    importlib.import_module(module)
+                confinement = Confinement(folder, memory_mb, isolate=isolate)
+            except (ImportError, OSError) as error:
+                send(outgoing, ("import" if isinstance(error, ImportError) else "os", str(error)))
+                return
+            supervisor = Supervisor(folder, confinement, incoming.fileno())
+            gc.collect()
+            gc.freeze()  # A child's collector would otherwise touch, and so copy, every page.
+            send(outgoing, ("ready", ""))
+            while True:
+                send(outgoing, supervisor.run(Job(*receive(incoming))))
+        finally:
+            empty_folder(folder)
+            folder.rmdir()
+
+
+def _renumbered(descriptor: int) -> int:
+    copy = os.dup(descriptor)
+    os.close(descriptor)
+    return copy
+
+
+def _become_blank_interpreter(folder: Path) -> None:
+    os.chdir(folder)
+    os.environ.update(HOME=str(folder), TMPDIR=str(folder))
+    tempfile.tempdir = None
+    sys.argv[:] = ["program.py"]
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    # Tests that draw random inputs then draw the same ones for every program.
+    os.register_at_fork(after_in_child=lambda: random.seed(0))

@@ -1,0 +1,131 @@
+"""Forking one program, watching it until it ends or passes a limit, and cleaning up after it."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NoReturn
+
+from .confinement import Confinement
+from .program import REPORT_DESCRIPTOR, compile_tests, run_script, run_steps
+from .protocol import MAX_OUTPUT_BYTES, MEGABYTE, Ending, Job
+from .usage import Stopwatch, excess_of_folder, excess_of_process
+
+_SECONDS_BETWEEN_LOOKS = 0.02
+_TOO_MUCH_OUTPUT = f"more than {MAX_OUTPUT_BYTES // MEGABYTE} MB of output"
+
+
+class Supervisor:
+    def __init__(self, folder: Path, confinement: Confinement, grader_pipe: int) -> None:
+        self._folder = folder
+        self._confinement = confinement
+        self._grader_pipe = grader_pipe
+        self._child_ended, on_signal = os.pipe()
+        os.set_blocking(on_signal, False)
+        signal.set_wakeup_fd(on_signal)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+
+    def run(self, job: Job) -> Ending:
+        compile_tests(job)
+        stdin, stdout, report = files = [_memory_file() for _ in range(3)]
+        os.pwrite(stdin, job.stdin or b"", 0)
+        output = report if job.stdin is None else stdout
+        started = time.monotonic()
+        pid = os.fork()
+        if pid == 0:
+            self._become_program(job, stdin, stdout, report)
+        try:
+            kind, detail = self._watch(pid, job, output)
+            seconds = time.monotonic() - started
+            if os.listdir(self._folder):  # noqa: PTH208
+                if kind == "done" and (excess := excess_of_folder(self._folder)):
+                    kind, detail = "excess", excess
+                empty_folder(self._folder)
+            if kind == "failed" and job.stdin is not None:
+                detail = os.pread(report, 300, 0).decode(errors="replace") or detail
+            size = min(os.fstat(output).st_size, MAX_OUTPUT_BYTES)
+            return Ending(kind, detail, os.pread(output, size, 0), seconds)
+        finally:
+            for descriptor in files:
+                os.close(descriptor)
+
+    def _become_program(self, job: Job, stdin: int, stdout: int, report: int) -> NoReturn:
+        status = 1
+        try:
+            signal.set_wakeup_fd(-1)
+            os.dup2(stdin, 0)
+            if job.stdin is not None:
+                os.dup2(stdout, 1)
+            os.dup2(report, REPORT_DESCRIPTOR)
+            self._confinement.enter(first_private_descriptor=REPORT_DESCRIPTOR + 1)
+            status = run_steps(job) if job.stdin is None else run_script(job)
+        finally:
+            os._exit(status)
+
+    def _watch(self, pid: int, job: Job, output: int) -> tuple[str, str]:
+        """Wait for the child to end, or end it. Return how it ended, and a detail."""
+        stopwatch = None
+        seen_bytes = finished_steps = 0
+        flooded = False
+        while True:
+            ready, _, _ = select.select(
+                [self._child_ended, self._grader_pipe], [], [], _SECONDS_BETWEEN_LOOKS
+            )
+            if self._child_ended in ready:
+                os.read(self._child_ended, 64)
+            ended, status = os.waitpid(pid, os.WNOHANG)
+            size = os.fstat(output).st_size
+            flooded = flooded or size > MAX_OUTPUT_BYTES
+            if ended:
+                if flooded:
+                    return "failed", _TOO_MUCH_OUTPUT
+                code = os.waitstatus_to_exitcode(status)
+                return ("failed", f"exit status {code}") if code else ("done", "")
+            if self._grader_pipe in ready:
+                _end(pid)
+                raise EOFError("the grader has gone")
+            if excess := excess_of_process(pid, self._folder):
+                _end(pid)
+                return "excess", excess
+
+            if job.stdin is None:
+                if size > seen_bytes and finished_steps < len(job.steps) - job.first_step:
+                    lines = os.pread(output, size - seen_bytes, seen_bytes).count(b"\n")
+                    seen_bytes, finished_steps = size, finished_steps + lines
+                    stopwatch = None if lines else stopwatch
+            elif size > MAX_OUTPUT_BYTES:
+                # Let it run on, so that an endless printer times out on fast machines too.
+                os.lseek(output, 0, os.SEEK_SET)
+                os.ftruncate(output, 0)
+            # A test's clock starts at our first look at it, so quick tests never pay for one.
+            stopwatch = stopwatch or Stopwatch(pid)
+            if stopwatch.seconds() > job.seconds:
+                _end(pid)
+                return "timeout", f"still running after {job.seconds:g} s"
+
+
+def empty_folder(folder: Path) -> None:
+    """Remove what a program left, however deep it is and whatever its permissions are."""
+    script = 'find "$0" -mindepth 1 -maxdepth 1 -exec chmod -R u+rwx {} + -exec rm -rf {} +'
+    environment = {"PATH": f"{os.defpath}:/usr/bin"}
+    os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", script, folder], environment), 0)
+    if any(folder.iterdir()):
+        raise OSError(f"could not empty {folder}")
+
+
+def _end(pid: int) -> None:
+    os.kill(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+
+
+def _memory_file() -> int:
+    """Return a real, seekable file that has no name."""
+    if sys.platform == "linux":
+        return os.memfd_create("stream")
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())

@@ -1,0 +1,178 @@
+"""Grading what is not graded yet: first the references, then the programs."""
+
+import subprocess
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+import duckdb
+
+from ingest.grading.pool import Pool, Task
+from ingest.grading.verdicts import TimeLimits
+from ingest.grading.worker import interpreter_command
+from ingest.problems.problem import Problem
+from ingest.study.settings import Grading
+from warehouse.errors import UserError
+from warehouse.keys import key_of
+from warehouse.progress import Advance, Progress
+from warehouse.tables import batches, insert
+
+VERSION = 1
+"""Raise this when a change could give a stored program another outcome."""
+
+# Some of APPS's solutions are Python 2 or were damaged, so one that fails proves little.
+_REFERENCES_TRIED = 10
+
+_MISSING = """
+    select distinct on (problem_id, code_id) problem_id, code
+    from raw.samples
+    join raw.prompts using (prompt_id)
+    join raw.problems using (problem_id)
+    join raw.extractions using (extraction_id)
+    anti join raw.gradings using (grading_context, code_id)
+    where status in ('ok', 'no_reference')
+    order by problem_id, code_id
+"""
+_DESCRIBE_INTERPRETER = """
+import glob, os, site, sys
+folders = [glob.escape(folder) for folder in site.getsitepackages()]
+packages = [path for folder in folders for path in glob.glob(folder + "/*.*-info")]
+print(sys.version_info[:2] >= (3, 9), sys.version_info[:3], sorted(map(os.path.basename, packages)))
+"""
+
+
+class Standing(NamedTuple):
+    """What its references say about a problem."""
+
+    grading_context: str
+    status: Literal["ok", "no_reference", "reference_fails", "no_tests"]
+    reference: str | None = None
+    seconds: float | None = None
+
+    @property
+    def is_usable(self) -> bool:
+        return self.status in ("ok", "no_reference")
+
+
+def environment_key(settings: Grading) -> str:
+    """Return a key of all that decides a verdict, apart from the problem and the program."""
+    command = [*interpreter_command(settings), _DESCRIBE_INTERPRETER]
+    try:
+        description = subprocess.run(command, capture_output=True, env={}, timeout=60).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        description = b""
+    if not description.startswith(b"True"):
+        raise UserError(
+            f"{command[0]} does not run as Python 3.9 or later.",
+            where="study.toml, key grading.python",
+            fix="name the interpreter itself, such as ../.venv/bin/python.",
+        )
+    limits = (settings.timeout, settings.memory_mb, settings.preload, settings.sandbox)
+    return key_of(VERSION, description.decode(errors="replace"), limits)
+
+
+class Grader:
+    def __init__(self, settings: Grading, problems: Mapping[str, Problem], pool: Pool) -> None:
+        self._timeout = settings.timeout
+        self._problems = problems
+        self._pool = pool
+        environment = environment_key(settings)
+        self._contexts = {
+            problem_id: key_of(environment, each.entry_point, each.preamble, _spelt(each.tests))
+            for problem_id, each in problems.items()
+        }
+
+    def standings(self, db: duckdb.DuckDBPyConnection) -> dict[str, Standing]:
+        """Judge each problem by those of its references that have been graded."""
+        graded = self._graded_references(db)
+        standings = {}
+        for problem_id, problem in self._problems.items():
+            context, times = self._contexts[problem_id], graded[problem_id]
+            passing = [
+                (c, s) for c, s in zip(problem.references, times, strict=False) if s is not None
+            ]
+            if not problem.tests:
+                standings[problem_id] = Standing(context, "no_tests")
+            elif passing:
+                standings[problem_id] = Standing(context, "ok", *passing[0])
+            else:
+                standings[problem_id] = Standing(
+                    context, "reference_fails" if times else "no_reference"
+                )
+        return standings
+
+    def grade_references(self, db: duckdb.DuckDBPyConnection, progress: Progress) -> None:
+        """Try each problem's references in turn, until one passes."""
+        while tasks := self._next_references(db):
+            with progress.stage("Grading references", len(tasks)) as advance:
+                self._grade(db, tasks, advance)
+
+    def grade_programs(self, db: duckdb.DuckDBPyConnection, progress: Progress) -> None:
+        standings = self.standings(db)
+        limits = {key: TimeLimits.of(self._timeout, s.seconds) for key, s in standings.items()}
+        missing = db.sql(_MISSING).fetchall()
+        tasks = [Task(self._problems[key], code, limits[key]) for key, code in missing]
+        with progress.stage("Grading programs", len(tasks)) as advance:
+            self._grade(db, tasks, advance)
+
+    def _grade(self, db: duckdb.DuckDBPyConnection, tasks: list[Task], advance: Advance) -> None:
+        # Two problems can have the same tests, and so the same context.
+        distinct = {(self._contexts[task.problem.problem_id], task.code): task for task in tasks}
+        advance(len(tasks) - len(distinct))
+        for batch in batches(self._pool.grade(distinct.values())):
+            rows = [
+                {
+                    "grading_context": self._contexts[task.problem.problem_id],
+                    "code_id": key_of(task.code),
+                    "outcomes": [verdict.outcome for verdict in verdicts],
+                    "details": [verdict.detail or None for verdict in verdicts],
+                    "slowest_seconds": max(verdict.seconds for verdict in verdicts),
+                }
+                for task, verdicts in batch
+            ]
+            insert(db, "raw.gradings", rows)
+            advance(len(rows))
+
+    def _graded_references(self, db: duckdb.DuckDBPyConnection) -> dict[str, list[float | None]]:
+        """For each problem, the time of each reference graded so far, or None where it failed."""
+        candidates = {
+            problem_id: [key_of(code) for code in problem.references[:_REFERENCES_TRIED]]
+            for problem_id, problem in self._problems.items()
+        }
+        rows = db.execute(
+            """
+            select
+                grading_context, code_id,
+                if(list_distinct(outcomes) = ['pass'], slowest_seconds, null)
+            from raw.gradings where code_id in (select unnest(string_split(?, ' ')))
+            """,
+            [" ".join(key for keys in candidates.values() for key in keys)],
+        ).fetchall()
+        stored = {(context, code_id): seconds for context, code_id, seconds in rows}
+        graded: dict[str, list[float | None]] = {problem_id: [] for problem_id in candidates}
+        for problem_id, keys in candidates.items():
+            for key in keys:
+                if (self._contexts[problem_id], key) not in stored:
+                    break
+                graded[problem_id].append(stored[self._contexts[problem_id], key])
+        return graded
+
+    def _next_references(self, db: duckdb.DuckDBPyConnection) -> list[Task]:
+        limits = TimeLimits.of(
+            self._timeout, 0
+        )  # After one timeout, a reference has failed anyway.
+        return [
+            Task(problem, problem.references[len(times)], limits)
+            for key, times in self._graded_references(db).items()
+            if (problem := self._problems[key]).tests
+            and all(seconds is None for seconds in times)
+            and len(times) < min(len(problem.references), _REFERENCES_TRIED)
+        ]
+
+
+def _spelt(value: Any) -> Any:
+    """Spell out tests as JSON, keeping apart what JSON would not, and sets in a fixed order."""
+    if isinstance(value, set | frozenset):
+        return ["set", sorted(map(repr, value))]
+    if isinstance(value, list | tuple):
+        return [type(value).__name__, *map(_spelt, value)]
+    return ["dict", *map(_spelt, value.items())] if isinstance(value, dict) else repr(value)

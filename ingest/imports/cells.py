@@ -1,0 +1,72 @@
+"""Reading one cell of an imported row as a name, a text or a number."""
+
+import re
+from decimal import Decimal
+
+_TRUTHS = {"true": 1.0, "false": 0.0}
+_MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a"}
+_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?")
+_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+NUMBER_FIX = "write plain numbers such as 1234.5, or true and false; leave a missing value empty."
+
+
+class BadCellError(Exception):
+    def __init__(self, what: str, fix: str) -> None:
+        self.what, self.fix = what, fix
+
+
+def as_name(value: object) -> str:
+    """Return an id, a model or a level as text, so that `007` stays `007` and `NA` stays `NA`."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    name = "" if value is None or value != value else str(value).strip()
+    if not name or isinstance(value, list | dict):
+        raise BadCellError("is empty, or is not a single value", "fill it in, or take the row out.")
+    return level_name(as_text(name) or "")
+
+
+def level_name(name: str) -> str:
+    """Spreadsheets write TRUE where Python writes True and JSON true."""
+    return name.lower() if name.lower() in _TRUTHS else name
+
+
+def as_text(value: object) -> str | None:
+    if value is not None and not isinstance(value, str):
+        raise BadCellError("is not text", "give one text in each row.")
+    return value and value.encode(errors="replace").decode().replace("\r\n", "\n")
+
+
+class NumberColumn:
+    """Reads a column's numbers, with a decimal point or a decimal comma but never both."""
+
+    def __init__(self) -> None:
+        self._marks: set[str] = set()
+        self.ambiguous: str | None = None
+        """A value such as 1,234, for as long as no other shows the comma to be a decimal one."""
+        self._has_decimal_comma = False
+
+    def read(self, value: object) -> float | None:
+        if isinstance(value, str):
+            value = self._parse(value.strip().lower())
+        if value is None:
+            return None
+        if not isinstance(value, int | float | Decimal) or not abs(value) < 1e100:
+            if value != value:
+                return None
+            raise BadCellError(f"holds {str(value)[:40]!r}, not a finite number", NUMBER_FIX)
+        return float(value)
+
+    def _parse(self, text: str) -> float | None:
+        if text in _TRUTHS or text in _MISSING:
+            return _TRUTHS.get(text)
+        if not _NUMBER.fullmatch(text):
+            raise BadCellError(f"holds {text[:40]!r}, which is not a number", NUMBER_FIX)
+        self._marks.update(mark for mark in ".," if mark in text)
+        if len(self._marks) == 2:
+            raise BadCellError(
+                f"mixes points and commas in its numbers, as in {text!r}", NUMBER_FIX
+            )
+        if "," in text:
+            self._has_decimal_comma |= not _COULD_BE_THOUSANDS.fullmatch(text)
+            self.ambiguous = None if self._has_decimal_comma else text
+        return float(text.replace(",", "."))

@@ -1,0 +1,86 @@
+"""The rows of an imported file, under column names without case or surrounding spaces."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ingest.study.record_files import ENDINGS, read_record_file
+from warehouse.errors import UserError
+
+_CSV_ENDINGS = (".csv", ".tsv", ".csv.gz")
+_DELIMITERS = ",;\t"
+_MAX_ROW_BYTES = 32 << 20
+
+
+def column_key(name: str) -> str:
+    return name.strip().lower()
+
+
+def read_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each row that is not empty, with its place in the file."""
+    if not path.name.lower().endswith(_CSV_ENDINGS + ENDINGS):
+        raise UserError(
+            "this kind of file cannot be imported.",
+            where=path,
+            fix="save it as Parquet, CSV or JSON Lines, with that ending.",
+        )
+    is_csv = path.name.lower().endswith(_CSV_ENDINGS)
+    for place, record in _read_csv(path) if is_csv else read_record_file(path):
+        if not isinstance(record, dict):
+            raise UserError("this row is not a JSON object.", where=place, fix="make it one.")
+        row = {column_key(name): value for name, value in record.items()}
+        if len(row) < len(record):
+            raise _repeated_column(place)
+        if any(value is not None and value != "" for value in row.values()):
+            yield place, row
+
+
+def _read_csv(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        with duckdb.connect() as db:
+            header, *rows = _read_table(db, path) or [()]
+    except duckdb.Error as error:
+        cause = str(error).partition("Possible")[0].partition("The search space")[0].strip()
+        raise UserError(
+            f"this CSV file cannot be read: {cause[:600]}",
+            where=path,
+            fix="save it as UTF-8, with the header first and as many fields in every row.",
+        ) from error
+    named = [column_key(name) for name in header if name]
+    if len(set(named)) < len(named):
+        raise _repeated_column(f"{path}, row 1")
+    for number, row in enumerate(rows, 2):
+        yield f"{path}, row {number}", {k: v for k, v in zip(header, row, strict=True) if k}
+
+
+def _read_table(db: duckdb.DuckDBPyConnection, path: Path) -> list[tuple[Any, ...]]:
+    """Read every cell as text. Left to guess, DuckDB would skip rows that it finds odd."""
+    name = "".join(f"[{c}]" if c in "*?[" else c for c in str(path))  # Not a pattern of names.
+    options = f"header = false, quote = '\"', escape = '\"', max_line_size = {_MAX_ROW_BYTES}"
+    first_lines = db.execute(
+        "from read_csv(?, columns = {line: varchar}, delim = '\x1f', quote = '', header = false, "
+        "auto_detect = false, strict_mode = false) where line is not null limit 1",
+        [name],
+    ).fetchall()
+    first_line = first_lines[0][0] if first_lines else ""
+    delimiter = max(_DELIMITERS, key=first_line.count)
+    columns = {f"c{place}": "varchar" for place in range(_count_fields(first_line, delimiter))}
+    return db.execute(
+        f"from read_csv(?, delim = ?, columns = {columns}, auto_detect = false, "
+        f"allow_quoted_nulls = false, {options})",
+        [name, delimiter],
+    ).fetchall()
+
+
+def _count_fields(line: str, delimiter: str) -> int:
+    return "".join(line.split('"')[::2]).count(delimiter) + 1
+
+
+def _repeated_column(place: str) -> UserError:
+    return UserError(
+        "two columns have the same name, apart from letter case or spaces.",
+        where=place,
+        fix="rename one of them.",
+    )

@@ -1,0 +1,29 @@
+"""Everything that a study reads from its user's files, checked before the warehouse is touched."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ingest.imports.loading import Imported, load_imports
+from ingest.problems.loading import load_problems
+from ingest.problems.problem import Problem
+from ingest.problems.records import files_of
+from ingest.study.loading import Study
+
+
+@dataclass(frozen=True)
+class Inputs:
+    study: Study
+    problems: dict[str, Problem]
+    imported: Imported
+
+
+def load_inputs(study: Study) -> Inputs:
+    settings = study.settings
+    problems = settings.problems and load_problems(settings.problems, settings.design.seed)
+    return Inputs(study, problems.chosen if problems else {}, load_imports(settings, problems))
+
+
+def input_files(study: Study) -> list[Path]:
+    settings = study.settings
+    problem_files = files_of(settings.problems.source) if settings.problems else []
+    return [*problem_files, *(source.path for source in settings.imports)]

@@ -1,0 +1,1 @@
+"""Parsing the prose of prompts into tokens, which dbt turns into features."""

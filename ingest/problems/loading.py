@@ -1,0 +1,100 @@
+"""Choosing a study's problems from its source: the filter, then the seeded sample."""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ingest.problems.layouts import layout_of
+from ingest.problems.problem import BadRecordError, Problem
+from ingest.problems.records import read_records
+from ingest.study.settings import ProblemSource
+from warehouse.errors import UserError
+from warehouse.keys import key_of
+
+
+@dataclass(frozen=True)
+class ProblemSet:
+    chosen: dict[str, Problem]
+    all_ids: frozenset[str]
+    """Includes the problems that the filter or the limit left out."""
+
+
+def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
+    places: dict[str, str] = {}
+    values_seen: dict[str, set[str]] = {field: set() for field in settings.where}
+
+    def wanted() -> Iterator[tuple[str, dict[str, Any]]]:
+        for place, record in read_records(settings.source):
+            with _located(place):
+                problem_id = _id_of(record, places)
+            places[problem_id] = place
+            for field in settings.where.keys() & record.keys():
+                values_seen[field].add(str(record[field]))
+            if all(str(record.get(field)) in values for field, values in settings.where.items()):
+                yield problem_id, record
+
+    # Ranking by a hash means that raising the limit keeps every problem chosen before.
+    records = (
+        heapq.nsmallest(settings.limit, wanted(), key=lambda each: key_of(seed, each[0]))
+        if settings.limit
+        else wanted()
+    )
+    chosen = {}
+    for problem_id, record in records:
+        with _located(f"{places[problem_id]} (problem {problem_id})"):
+            problem = layout_of(record).read(problem_id, record)
+        difficulty = record.get("difficulty")
+        label = None if difficulty is None else str(difficulty)
+        chosen[problem_id] = replace(problem, difficulty=label)
+    _refuse_empty_choice(settings, len(places), len(chosen), values_seen)
+    return ProblemSet({key: chosen[key] for key in places if key in chosen}, frozenset(places))
+
+
+def _id_of(record: object, places: dict[str, str]) -> str:
+    if not isinstance(record, dict):
+        raise BadRecordError("this record is not a JSON object.", "give one object per problem.")
+    field = layout_of(record).ID_FIELD
+    if not isinstance(record[field], str | int) or record[field] == "":
+        raise BadRecordError(f"`{field}` is not text or a whole number.", "give the problem an id.")
+    problem_id = str(record[field])
+    if problem_id in places:
+        raise BadRecordError(
+            f"the id {problem_id!r} is already used at {places[problem_id]}.",
+            "give each problem its own id, or name a single file as the source.",
+        )
+    return problem_id
+
+
+def _refuse_empty_choice(
+    settings: ProblemSource, n_read: int, n_chosen: int, values_seen: dict[str, set[str]]
+) -> None:
+    if not n_read:
+        raise UserError(
+            "there are no problems here.",
+            where=settings.source,
+            fix="point `source` at a problem file, or a folder of such files or of APPS folders.",
+        )
+    for field, values in settings.where.items():
+        if unseen := set(values) - values_seen[field]:
+            seen = ", ".join(sorted(value[:40] for value in values_seen[field])[:10])
+            raise UserError(
+                f"no problem has {field} = {min(unseen)!r}.",
+                where=f"study.toml, key problems.where.{field}",
+                fix=f"use values that occur, such as: {seen}." if seen else "use another field.",
+            )
+    if not n_chosen:
+        raise UserError(
+            "no problem meets all the conditions.",
+            where="study.toml, key problems.where",
+            fix="loosen the filter.",
+        )
+
+
+@contextmanager
+def _located(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BadRecordError as error:
+        raise UserError(error.what, where=place, fix=error.fix) from error

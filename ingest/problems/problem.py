@@ -1,0 +1,67 @@
+"""What every layout of problems is read into."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class StdinTest(NamedTuple):
+    stdin: bytes
+    expected: bytes
+
+
+class CallTest(NamedTuple):
+    arguments: list[Any]
+    expected: Any
+
+
+class AssertTest(NamedTuple):
+    setup: str
+    """The statements since the previous test, which later tests may also need."""
+    source: str
+    """With a comparison, the expression to compare. Without, a statement that must not raise."""
+    comparison: str = ""
+    expected: Any = None
+
+
+@dataclass(frozen=True)
+class Problem:
+    problem_id: str
+    description: str
+    """The part of the statement that may be rephrased."""
+    before: str = ""
+    after: str = ""
+    """Text around the description, such as a signature, which is never rephrased."""
+    quote: str = ""
+    """The quotation mark around the description, if it is a docstring."""
+    difficulty: str | None = None
+    entry_point: str = ""
+    """The function under test. Empty for a program that reads standard input."""
+    preamble: str = ""
+    """The statement's own imports and helpers, which a program need not repeat."""
+    stub: str = ""
+    """The function's opening lines, which a reply that is only a body continues."""
+    test_names: frozenset[str] = frozenset()
+    """Names besides the entry point that the tests may expect the program to define."""
+    references: tuple[str, ...] = ()
+    tests: tuple[StdinTest | CallTest | AssertTest, ...] = ()
+
+    @property
+    def statement(self) -> str:
+        return self.before + self.description + self.after
+
+
+class BadRecordError(Exception):
+    """A layout's complaint about one record. The loader adds the file and the line."""
+
+    def __init__(self, what: str, fix: str) -> None:
+        self.what, self.fix = what, fix
+
+
+def text_field(record: dict[str, Any], name: str, *, required: bool = True) -> str:
+    value = record.get(name)
+    if not required and value is None:
+        return ""
+    if not isinstance(value, str) or (required and not value.strip()):
+        fault = "is missing" if value is None else "is empty or is not text"
+        raise BadRecordError(f"the field `{name}` {fault}.", f"give `{name}` as text.")
+    return value.encode(errors="replace").decode()  # JSON can hold half a character; tables cannot.

@@ -1,0 +1,112 @@
+"""Telling a prompt's prose from its code, examples and sample data.
+
+Only prose is rephrased, and only prose has linguistic features. Where the two are hard to tell
+apart, a line counts as an example: a sentence left alone does less harm than an altered example.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_DOCSTRING_QUOTE = re.compile(r"""(\"{3}|'{3})""")
+_OPENS_CODE = re.compile(r"\s*(?:(?:async )?def \w+\s*\(|class \w+\s*[:(])")
+_CODE = re.compile(
+    r"\s*(?:import [\w.]+(?:$|,| as )|from [\w.]+ import |@\w|assert |->|[A-Za-z_]\w* = [\"'\[{])"
+)
+_EXAMPLE_HEADING = re.compile(
+    r"[\W_]*(?:(?:for |here are some |some )?(?:examples?|samples?|test cases?)"
+    r"(?:[ _](?:input|output|usage|tests?|case)s?)?|e\.g)(?:[\W\d_]*$|\s*#?\d*\s*:)",
+    re.IGNORECASE,
+)
+_PROSE_HEADING = re.compile(
+    r"[\W_]*(?:notes?|explanation|constraints?|hints?|variables|subtasks?|scoring|task)"
+    r"(?:[\W\d_]*$|\s*:)|-{3,}(?!input|output)[a-z ]+:?-{3,}\s*$",
+    re.IGNORECASE,
+)
+_DATA_HEADING = re.compile(r"[\W_]*(?:sample |example )?(?:input|output)[\W\d_]*$", re.IGNORECASE)
+_LABELLED_DATA = re.compile(r"\W*(?:input|output)\s*:\s*(?:\w+\s*=|[-\d\[({\"']|true|false)", re.I)
+_CALL_WITH_LITERAL = re.compile(r"\w\((?:\w+\s*=\s*)?(?:[-\d\[({\"']|True|False|None)")
+_RESULT = re.compile(r"==|=>|->|➞|→|#|\)\s*(?:=|$|should|returns?\b|gives\b|is\b)")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_SENTENCE = re.compile(r"\s*[A-Z][^\[\]{}=<>]*[.:?!]\s*")
+_WORDS_IN_A_SENTENCE = 5
+
+
+class Part(NamedTuple):
+    text: str
+    is_prose: bool
+
+
+def split_prose(text: str, *, in_docstrings: bool) -> list[Part]:
+    """Cut the text into parts that join up to it again.
+
+    With `in_docstrings`, the sentences in a function's docstring count as prose too.
+    """
+    pieces = []
+    is_prose = False
+    for piece, verdict in _classified(text, in_docstrings):
+        is_prose = is_prose if verdict is None else verdict
+        pieces.append((piece, is_prose))
+    groups = itertools.groupby(pieces, key=lambda piece: piece[1])
+    return [Part("".join(piece for piece, _ in group), is_prose) for is_prose, group in groups]
+
+
+def _classified(text: str, in_docstrings: bool) -> Iterator[tuple[str, bool | None]]:
+    """Yield each line or piece of one, with None for a blank that goes with what came before."""
+    examples = _Examples()
+    in_fence = in_code = False
+    open_quote = ""
+    for line in re.findall(r"[^\n]*\n|[^\n]+", text):
+        if not open_quote:
+            if _FENCE.match(line):
+                is_one_line = line.count("```") > 1
+                in_fence, in_code = in_fence if is_one_line else not in_fence, False
+                yield line, False
+                continue
+            in_code = bool(_OPENS_CODE.match(line)) or (in_code and line[0] in " \t\r\n)")
+        if not (in_fence or in_code):
+            yield line, examples.is_prose(line)
+            continue
+        for piece in filter(None, _DOCSTRING_QUOTE.split(line)):
+            if piece == open_quote or (not open_quote and _DOCSTRING_QUOTE.fullmatch(piece)):
+                open_quote, examples = "" if open_quote else piece, _Examples()
+                yield piece, False
+            else:
+                yield piece, examples.is_prose(piece) if open_quote and in_docstrings else False
+
+
+class _Examples:
+    """Follows the lines of one text in and out of its examples."""
+
+    def __init__(self) -> None:
+        self._in_section = self._in_session = self._in_data = False
+        self._after_blank = True
+
+    def is_prose(self, line: str) -> bool | None:
+        after_blank, self._after_blank = self._after_blank, not line.strip()
+        if not line.strip():
+            self._in_session = False
+            return None
+        line = line.rstrip()
+        expects_data = self._in_data
+        self._in_data = bool(_DATA_HEADING.match(line)) or (expects_data and not after_blank)
+
+        if _EXAMPLE_HEADING.match(line) or _LABELLED_DATA.match(line):
+            self._in_section = True
+        elif line.lstrip().startswith(">>>"):
+            self._in_session = True
+        elif self._in_section and _PROSE_HEADING.match(line):
+            self._in_section = self._in_data = False
+        elif after_blank and not expects_data and _is_a_sentence(line):
+            self._in_section = False
+        if self._in_section or self._in_session or _CODE.match(line):
+            return False
+        if _CALL_WITH_LITERAL.search(line) and _RESULT.search(line):
+            return False
+        return bool(_WORD.search(line))
+
+
+def _is_a_sentence(line: str) -> bool:
+    return bool(_SENTENCE.fullmatch(line)) and len(_WORD.findall(line)) >= _WORDS_IN_A_SENTENCE

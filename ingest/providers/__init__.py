@@ -1,0 +1,1 @@
+"""Getting one reply from one model. A provider is one module here and a line in `registry.py`."""

@@ -1,0 +1,168 @@
+"""Sampling from a transformers model, many requests at a time.
+
+`generate` in transformers keeps computing a whole batch until its longest reply ends, and draws
+every row from one random stream. Here a finished row leaves the batch at once, and each row has
+its own seed.
+"""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import transformers
+
+from ingest.providers.base import Reply, Request
+from ingest.study.settings import Model
+from ingest.study.suggestions import suggest
+from warehouse.errors import UserError
+
+_PARAMS = ("temperature", "top_p", "top_k", "min_p", "seed", "stop")
+
+
+class LocalModel:
+    def __init__(self, model: Model, stopping: threading.Event) -> None:
+        self._model = model
+        self._stopping = stopping
+        self._where = f"study.toml, the model {model.model!r}"
+        self._warpers = self._make_warpers(model.params)
+        stop: Any = model.params.get("stop", [])
+        self._stops: list[str] = [stop] if isinstance(stop, str) else stop
+        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        # Without hardware for it, a CPU is several times slower in 16 bits than in 32.
+        is_half_fast = self._device == "cuda" or torch.cpu._is_avx512_bf16_supported()
+        transformers.logging.set_verbosity_error()
+        try:
+            source = {"pretrained_model_name_or_path": model.model, "revision": model.revision}
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(**source)
+            self._network = transformers.AutoModelForCausalLM.from_pretrained(
+                **source, dtype="auto" if is_half_fast else torch.float32
+            ).to(self._device)
+        except (OSError, ValueError) as error:
+            raise UserError(
+                f"the model could not be loaded: {error}",
+                where=self._where,
+                fix="check `model` and `revision`, and that huggingface.co can be reached.",
+            ) from error
+        if model.prompt_format is None and not self._tokenizer.chat_template:
+            raise UserError(
+                "this is a base model, with no chat template.",
+                where=self._where,
+                fix='give it a `prompt_format`, such as "{prompt}".',
+            )
+        config = self._network.config.get_text_config()
+        self.context_tokens: int = model.context_tokens or config.max_position_embeddings
+        ends = self._network.generation_config.eos_token_id
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+
+    def tokens_of(self, request: Request) -> list[int]:
+        if text := request.plain_prompt:
+            return list(self._tokenizer(text).input_ids)
+        chat = self._tokenizer.apply_chat_template(request.messages, add_generation_prompt=True)
+        return list(chat["input_ids"])
+
+    def generate(
+        self, batch: list[tuple[Request, list[int]]], deliver: Callable[[int, Reply], None]
+    ) -> None:
+        """Call `deliver` with each request's place in the batch and its reply, as each one ends."""
+        draws = [torch.Generator().manual_seed(request.seed) for request, _ in batch]
+        written: list[list[int]] = [[] for _ in batch]
+        rows = list(range(len(batch)))
+        with torch.inference_mode():
+            logits, cache, mask = self._read([tokens for _, tokens in batch])
+            while not self._stopping.is_set():
+                for row, token in zip(
+                    rows, self._choose(logits, [draws[r] for r in rows]), strict=True
+                ):
+                    written[row].append(token)
+                replies = [self._finished(*batch[row], written[row]) for row in rows]
+                for row, reply in zip(rows, replies, strict=True):
+                    if reply:
+                        deliver(row, reply)
+                going = [place for place, reply in enumerate(replies) if reply is None]
+                if not going:
+                    return
+                if len(going) < len(rows):
+                    rows, mask = [rows[place] for place in going], mask[going]
+                    cache.batch_select_indices(torch.tensor(going, device=self._device))
+                mask = torch.nn.functional.pad(mask, (0, 1), value=1)
+                logits, cache = self._step([written[row][-1:] for row in rows], mask, cache)
+
+    def _read(self, prompts: list[list[int]]) -> tuple[Any, Any, Any]:
+        """Read each distinct prompt once, and give every row its copy of the result."""
+        distinct = list(dict.fromkeys(map(tuple, prompts)))
+        width = max(map(len, distinct))
+        padded = [[0] * (width - len(each)) + list(each) for each in distinct]
+        flags = [[0] * (width - len(each)) + [1] * len(each) for each in distinct]
+        mask = torch.tensor(flags, device=self._device)
+        logits, cache = self._step(padded, mask, None)
+        copies = torch.tensor(
+            [distinct.index(tuple(each)) for each in prompts], device=self._device
+        )
+        cache.batch_select_indices(copies)
+        return logits[copies], cache, mask[copies]
+
+    def _step(self, tokens: list[list[int]], mask: Any, cache: Any) -> tuple[Any, Any]:
+        output = self._network(
+            input_ids=torch.tensor(tokens, device=self._device),
+            attention_mask=mask,
+            position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -len(tokens[0]) :],
+            past_key_values=cache,
+            use_cache=True,
+            logits_to_keep=1,
+        )
+        return output.logits[:, -1].float(), output.past_key_values
+
+    def _choose(self, logits: Any, draws: list[Any]) -> list[int]:
+        if self._model.params.get("temperature") == 0:
+            return list(logits.argmax(1).tolist())
+        cumulative = self._warpers(None, logits).softmax(1).double().cumsum(1)
+        uniform = torch.stack([torch.rand(1, generator=draw, dtype=torch.double) for draw in draws])
+        chosen = torch.searchsorted(
+            cumulative, uniform.to(self._device) * cumulative[:, -1:], right=True
+        )
+        return list(chosen[:, 0].tolist())
+
+    def _finished(self, request: Request, prompt: list[int], written: list[int]) -> Reply | None:
+        room = min(self._model.max_tokens, self.context_tokens - len(prompt))
+        has_ended = written[-1] in self._ends
+        if not (has_ended or self._stops or len(written) >= room):
+            return None
+        text = self._tokenizer.decode(written, skip_special_tokens=True)
+        stops = [text.index(stop) for stop in self._stops if stop in text]
+        if not (has_ended or stops or len(written) >= room):
+            return None
+        sent = (
+            {"prompt": request.plain_prompt}
+            if request.plain_prompt
+            else {"messages": request.messages}
+        )
+        settings = {"max_tokens": room, **self._model.params, "seed": request.seed}
+        commit = getattr(self._network.config, "_commit_hash", None)
+        return Reply(
+            {"model": self._model.model, **sent, **settings},
+            text[: min(stops, default=None)],
+            "stop" if has_ended or stops else "length",
+            f"{self._model.model}@{commit}" if commit else self._model.model,
+            len(prompt),
+            len(written),
+        )
+
+    def _make_warpers(self, params: dict[str, Any]) -> Any:
+        for name in params.keys() - set(_PARAMS):
+            raise UserError(
+                f"the huggingface provider has no parameter `{name}`.",
+                where=self._where,
+                fix=suggest(name, _PARAMS),
+            )
+        kinds = {
+            "temperature": lambda value: transformers.TemperatureLogitsWarper(float(value)),
+            "top_k": transformers.TopKLogitsWarper,
+            "top_p": transformers.TopPLogitsWarper,
+            "min_p": transformers.MinPLogitsWarper,
+        }
+        try:
+            warpers = [make(params[name]) for name, make in kinds.items() if params.get(name)]
+        except (ValueError, TypeError) as error:
+            raise UserError(str(error), where=self._where, fix="correct `params`.") from error
+        return transformers.LogitsProcessorList(warpers)

@@ -1,0 +1,107 @@
+"""Reading study.toml, and turning the first thing wrong with it into one clear message."""
+
+import re
+import tomllib
+import typing
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from ingest.study.factors import Factor, designed_factors
+from ingest.study.rules import check_rules
+from ingest.study.settings import SettingError, Settings
+from ingest.study.suggestions import suggest
+from ingest.study.text_files import read_text
+from warehouse.errors import UserError
+
+STUDY_FILE = "study.toml"
+
+_EXPECTED = {
+    "int_type": "a whole number, without quotes",
+    "float_type": "a number, without quotes",
+    "bool_type": "true or false, without quotes",
+    "string_type": "text in quotes",
+    "path_type": "a path in quotes",
+    "list_type": "a list in square brackets; a section that can repeat is written [[like_this]]",
+    "dict_type": 'a table, such as { name = "value" }',
+    "model_type": "a table: [section] with single brackets, or { key = value }",
+}
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    text: str
+    settings: Settings
+    factors: tuple[Factor, ...]
+    """Those of our own design. Imported factors are known only once the imports are read."""
+
+
+def study_folder(target: Path) -> Path:
+    """Return the folder of the study that a user named, by its folder or by its study file."""
+    folder = (target.parent if target.name == STUDY_FILE else target).absolute()
+    if not (folder / STUDY_FILE).is_file():
+        raise UserError(
+            f"there is no {STUDY_FILE} here.",
+            where=target,
+            fix=f"name a folder that holds a {STUDY_FILE}.",
+        )
+    return folder
+
+
+def load_study(target: Path) -> Study:
+    folder = study_folder(target)
+    path = folder / STUDY_FILE
+    text = read_text(path)
+    try:
+        settings = _validated(tomllib.loads(text), folder)
+        factors = designed_factors(settings)
+        check_rules(settings, factors)
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            f"this is not valid TOML: {error}.",
+            where=f"{path}, {found[0]}" if (found := re.search(r"line \d+", str(error))) else path,
+            fix="correct that line. Text goes in straight quotes, and paths take forward slashes.",
+        ) from error
+    except SettingError as error:
+        raise UserError(error.what, where=f"{path}, key {error.key}", fix=error.fix) from error
+    return Study(folder, text, settings, factors)
+
+
+def _validated(document: dict[str, Any], folder: Path) -> Settings:
+    try:
+        return Settings.model_validate(document, context={"folder": folder})
+    except ValidationError as error:
+        # A misspelt key is also reported as a missing one, and the spelling is the cause.
+        fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
+        raise SettingError(*_explained(fault), key.lstrip(".")) from None
+
+
+def _explained(fault: Mapping[str, Any]) -> tuple[str, str]:
+    """Say what is wrong and what to do. The value is never repeated: it might be a key."""
+    *section, name = fault["loc"]
+    if isinstance(cause := fault.get("ctx", {}).get("error"), SettingError):
+        return cause.what, cause.fix
+    if fault["type"] == "extra_forbidden":
+        return f"unknown key `{name}`.", suggest(name, _keys_of(section))
+    if fault["type"] == "missing":
+        return f"the key `{name}` is missing.", "add it."
+    if fault["type"] in _EXPECTED:
+        return "this value has the wrong type.", f"write {_EXPECTED[fault['type']]}."
+    return "this value is not allowed.", fault["msg"].replace("Input should be", "make it") + "."
+
+
+def _keys_of(section: Sequence[str | int]) -> list[str]:
+    kind: Any = Settings
+    for step in section:
+        if isinstance(kind, type) and issubclass(kind, BaseModel):
+            kind = kind.model_fields[str(step)].annotation
+            options = typing.get_args(kind)
+            kind = options[0] if type(None) in options else kind
+        else:  # A list's item, or a table's value.
+            kind = typing.get_args(kind)[-1]
+    return list(kind.model_fields)

@@ -1,0 +1,266 @@
+"""Every key of study.toml, with its type and default. docs/study-file.md explains them."""
+
+import ipaddress
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from ingest.study.text_files import read_text
+
+OPENAI_URL = "https://api.openai.com/v1"
+
+_REMOTE, _LOCAL = ("openai", "azure"), ("vllm", "huggingface")
+_PROVIDERS_OF_KEY = {
+    "base_url": _REMOTE,
+    "api_key_env": _REMOTE,
+    "batch": _REMOTE,
+    "api_version": ("azure",),
+    "command": ("vllm",),
+    "context_tokens": _LOCAL,
+}
+
+
+class SettingError(ValueError):
+    def __init__(self, what: str, fix: str, key: str = "") -> None:
+        self.what, self.fix, self.key = what, fix, key
+
+
+def _existing(path: Path, info: ValidationInfo) -> Path:
+    # Not resolved: a virtual environment's python is a link, and means something else if followed.
+    found: Path = (info.context or {}).get("folder", Path.cwd()) / path.expanduser()
+    if not found.exists():
+        raise SettingError(
+            f"{found} does not exist.", "give a path that is absolute or relative to this file."
+        )
+    return found
+
+
+def _has_the_prompt(template: str) -> str:
+    if "{prompt}" not in template:
+        raise SettingError(
+            "there is no {prompt} in it, so the model would never see the task.",
+            "write {prompt} where the task belongs.",
+        )
+    return template
+
+
+def _as_texts(value: object) -> list[str]:
+    return [str(each) for each in (value if isinstance(value, list) else [value])]
+
+
+def _as_level(value: object) -> object:
+    return str(value).lower() if isinstance(value, int) else value
+
+
+ExistingPath = Annotated[Path, Field(strict=False), AfterValidator(_existing)]
+Name = Annotated[str, Field(min_length=1)]
+LevelName = Annotated[Name, BeforeValidator(_as_level)]
+Count = Annotated[int, Field(ge=1)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class ProblemSource(Section):
+    source: ExistingPath
+    where: dict[str, Annotated[list[str], BeforeValidator(_as_texts)]] = {}
+    limit: Count | None = None
+
+
+class Design(Section):
+    prompts_per_problem: Annotated[int, Field(ge=1, le=1000)] = 12
+    samples: Annotated[int, Field(ge=1, le=1000)] = 3
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    intentions: list[str] | None = None
+
+
+class Level(Section):
+    """A level of a user's factor. A bare string is a template, or an intention's wording."""
+
+    wording: str | None = None
+    template: str | None = None
+    template_file: ExistingPath | None = None
+    system: str | None = None
+    system_file: ExistingPath | None = None
+
+    @model_validator(mode="after")
+    def _one_source_each(self) -> "Level":
+        for key in ("template", "system"):
+            if getattr(self, key) is not None and getattr(self, f"{key}_file"):
+                raise SettingError(f"both `{key}` and `{key}_file` are set.", "keep one of them.")
+        _has_the_prompt(self.template_text)
+        return self
+
+    @property
+    def template_text(self) -> str:
+        if self.template_file:
+            return read_text(self.template_file)
+        return "{prompt}" if self.template is None else self.template
+
+    @property
+    def system_text(self) -> str | None:
+        return read_text(self.system_file) if self.system_file else self.system
+
+
+class UserFactor(Section):
+    kind: Literal["template", "intention"]
+    reference: LevelName = "none"
+    levels: Annotated[dict[str, Level], Field(min_length=1)]
+
+    @field_validator("levels", mode="before")
+    @classmethod
+    def _expand_strings(cls, levels: Any, info: ValidationInfo) -> Any:
+        if not isinstance(levels, dict):
+            return levels
+        key = "template" if info.data.get("kind") == "template" else "wording"
+        return {
+            name: {key: each} if isinstance(each, str) else each for name, each in levels.items()
+        }
+
+
+class Prices(Section):
+    input: Dollars
+    output: Dollars
+
+
+class Model(Section):
+    provider: Literal["openai", "azure", "vllm", "huggingface"]
+    model: Name
+    revision: Name | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    api_version: Name | None = None
+    batch: bool = False
+    command: Annotated[list[Name], Field(min_length=1)] = ["vllm", "serve"]
+    prompt_format: Annotated[str, AfterValidator(_has_the_prompt)] | None = None
+    context_tokens: Count | None = None
+    max_tokens: Count = 2000
+    concurrency: Annotated[int, Field(ge=1, le=1000)] = 16
+    request_timeout: Annotated[float, Field(gt=0)] = 600
+    params: dict[str, JsonValue] = {}
+    usd_per_million: Prices | None = None
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_an_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise SettingError("this is not an address.", "write it like http://127.0.0.1:8000/v1.")
+        if parts.username or parts.password or parts.query:
+            raise SettingError(
+                "the address holds a password or a query, and the study file is stored.",
+                "put the key in an environment variable, and name it in `api_key_env`.",
+            )
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_a_name(cls, name: str) -> str:
+        if name not in os.environ and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise SettingError(
+                "this is not the name of an environment variable.",
+                "give a name such as OPENAI_API_KEY, never the key itself.",
+            )
+        return name
+
+    @field_validator("params")
+    @classmethod
+    def _leaves_our_fields_alone(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        ours = ("model", "messages", "prompt", "n", "stream", "max_tokens", "max_completion_tokens")
+        for key in params.keys() & {*ours, "max_new_tokens", "num_return_sequences", "api_key"}:
+            raise SettingError(
+                f"`{key}` is set by promptcause.",
+                "take it out of `params`; use `max_tokens` and `samples` for length and number.",
+            )
+        if type(params.get("seed", 0)) is not int:
+            raise SettingError("the seed is not a whole number.", "correct it, or take it out.")
+        return params
+
+    @model_validator(mode="after")
+    def _keys_suit_the_provider(self) -> "Model":
+        for key, providers in _PROVIDERS_OF_KEY.items():
+            if key in self.model_fields_set and self.provider not in providers:
+                raise SettingError(
+                    f"`{key}` means nothing to the provider {self.provider}.",
+                    f"take it out, or use the provider {' or '.join(providers)}.",
+                )
+        if self.provider == "azure" and self.base_url is None:
+            raise SettingError("`base_url` is missing.", "give the Azure resource's endpoint.")
+        return self
+
+    @property
+    def is_local(self) -> bool:
+        """Whether promptcause loads the model itself."""
+        return self.provider in _LOCAL
+
+    @property
+    def is_hosted(self) -> bool:
+        """Whether requests leave this machine, and so may cost money."""
+        if self.is_local:
+            return False
+        host = urlsplit(self.base_url or OPENAI_URL).hostname or ""
+        try:
+            return not ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return host != "localhost"
+
+    @property
+    def identity(self) -> list[JsonValue]:
+        """All that decides a reply, apart from the messages. No address, price or name is in it."""
+        return [self.model, self.revision, self.prompt_format, self.max_tokens, self.params]
+
+
+class Coder(Model):
+    name: Name
+
+
+class Budget(Section):
+    max_usd: Dollars | None = None
+
+
+class Grading(Section):
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 3.0
+    memory_mb: Annotated[int, Field(ge=64, le=2**20)] = 1536
+    python: ExistingPath | None = None
+    preload: list[Name] = []
+    sandbox: Literal["on", "off"] = "on"
+
+
+class Analysis(Section):
+    discovery: Literal["dibs", "search"] = "dibs"
+
+
+class Import(Section):
+    path: ExistingPath
+    factors: dict[str, LevelName] = {}
+    metrics: list[Name] = []
+    lower_is_better: list[Name] = []
+    features: list[Name] = []
+
+
+class Settings(Section):
+    problems: ProblemSource | None = None
+    design: Design = Design()
+    factors: dict[str, UserFactor] = {}
+    rephraser: Model | None = None
+    models: list[Coder] = []
+    budget: Budget = Budget()
+    grading: Grading = Grading()
+    analysis: Analysis = Analysis()
+    imports: list[Import] = []

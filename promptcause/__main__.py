@@ -1,0 +1,5 @@
+import sys
+
+from promptcause.cli import main
+
+sys.exit(main())

@@ -1,0 +1,25 @@
+"""The command line: it parses and prints, and leaves the work to the layers below."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from promptcause.cli.parser import build_parser
+from promptcause.cli.printing import printable
+from warehouse.errors import ExplainedError, StoppedError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    try:
+        arguments.command(arguments)
+        sys.stdout.flush()
+    except ExplainedError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        print("Stopped. Finished work is kept, and the next run continues it.", file=sys.stderr)
+        return StoppedError.exit_status
+    except BrokenPipeError:  # As in `promptcause sql ... | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,50 @@
+"""One function for each command. Each imports what it needs, so that the others start quickly."""
+
+from argparse import Namespace
+
+from promptcause.cli.printing import print_findings, print_rows
+from promptcause.workflows.stages import STAGES
+
+
+def run(arguments: Namespace) -> None:
+    """bring the study up to date, and print its findings"""
+    from promptcause.workflows.run import run_study
+    from warehouse.reading import find_warehouse, read
+
+    shortfall = run_study(arguments.study, until=arguments.until, pilot=arguments.pilot)
+    if arguments.until == STAGES[-1]:
+        with read(find_warehouse(arguments.study)) as db:
+            print_findings(
+                db.sql(
+                    "select model, sentence from results.findings order by model, rank"
+                ).fetchall()
+            )
+    if shortfall:
+        raise shortfall
+
+
+def sql(arguments: Namespace) -> None:
+    """run a read-only query"""
+    from warehouse.query import user_query
+    from warehouse.reading import find_warehouse
+
+    with user_query(find_warehouse(arguments.study), arguments.query) as result:
+        columns = [column[0] for column in result.description]
+        rows = (row for batch in iter(lambda: result.fetchmany(2048), []) for row in batch)
+        print_rows(columns, rows, arguments.format)
+
+
+def dbt(arguments: Namespace) -> None:
+    """run dbt on the study's warehouse"""
+    from promptcause.workflows.dbt import run_dbt_on_study
+
+    run_dbt_on_study(arguments.study, arguments.arguments or ["--help"])
+
+
+def dashboard(arguments: Namespace) -> None:
+    """serve the dashboard"""
+    from dashboard.server import serve
+
+    from warehouse.reading import find_warehouse
+
+    serve(find_warehouse(arguments.study), arguments.host, arguments.port)

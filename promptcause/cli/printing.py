@@ -1,0 +1,102 @@
+"""Rows and findings on standard output."""
+
+import csv
+import decimal
+import itertools
+import json
+import math
+import re
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+FORMATS = ("table", "csv", "json")
+
+_FINDINGS_PER_MODEL = 5
+_WIDEST_CELL = 100
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"\s*(?![-+]?\d*\.?\d+$)[=+\-@]")
+
+Rows = Iterable[Sequence[Any]]
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, with which a model's text could drive the terminal."""
+    return _CONTROL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def print_rows(columns: Sequence[str], rows: Rows, output_format: str) -> None:
+    {"table": _print_table, "csv": _print_csv, "json": _print_json}[output_format](columns, rows)
+
+
+def print_findings(findings: Rows) -> None:
+    for model, its_findings in itertools.groupby(findings, key=lambda finding: finding[0]):
+        sentences = [sentence for _, sentence in its_findings]
+        print(f"\n{printable(model or 'The study')}")
+        for sentence in sentences[:_FINDINGS_PER_MODEL]:
+            print(
+                textwrap.fill(
+                    printable(sentence), 100, initial_indent="  - ", subsequent_indent="    "
+                )
+            )
+        if len(sentences) > _FINDINGS_PER_MODEL:
+            print(f"  ... and {len(sentences) - _FINDINGS_PER_MODEL} more in results.findings.")
+
+
+def _print_table(columns: Sequence[str], rows: Rows) -> None:
+    rows = list(rows)
+    lines = [list(map(_table_cell, row)) for row in [columns, *rows]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    is_number = [any(type(row[i]) in (int, float) for row in rows) for i in range(len(columns))]
+    for line in [lines[0], ["-" * width for width in widths], *lines[1:]]:
+        cells = zip(line, widths, is_number, strict=True)
+        print("  ".join(c.rjust(w) if right else c.ljust(w) for c, w, right in cells).rstrip())
+
+
+def _table_cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}" if abs(value) < 1e6 else f"{value:.0f}"
+    text = "NULL" if value is None else _as_text(value)
+    text = printable(text).replace("\n", "\\n").replace("\t", "\\t")
+    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
+
+
+def _print_csv(columns: Sequence[str], rows: Rows) -> None:
+    writer = csv.writer(sys.stdout)
+    writer.writerows(map(_csv_cell, row) for row in itertools.chain([columns], rows))
+
+
+def _csv_cell(value: object) -> str:
+    """An apostrophe keeps text that a spreadsheet would run as a formula."""
+    text = "" if value is None else _as_text(value)
+    text = printable(text) if sys.stdout.isatty() else text
+    return "'" + text if isinstance(value, str) and _FORMULA.match(text) else text
+
+
+def _print_json(columns: Sequence[str], rows: Rows) -> None:
+    # An object cannot hold one name twice, and a join often does.
+    names = [
+        f"{name}_{n}" if (n := columns[:i].count(name)) else name for i, name in enumerate(columns)
+    ]
+    separator = "["
+    for row in rows:
+        print(separator, json.dumps(_as_json(dict(zip(names, row, strict=True)))), sep="", end="")
+        separator = ",\n "
+    print("[]" if separator == "[" else "]")
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, bool | list | tuple | dict):
+        return json.dumps(_as_json(value), ensure_ascii=False)
+    return str(value)
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, dict):
+        return {str(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    if isinstance(value, float | decimal.Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)

@@ -1,0 +1,1 @@
+"""The stages in their order, for the command line and the dashboard alike."""

@@ -1,0 +1,56 @@
+"""Knowing, without doing any work, that a study's warehouse is up to date."""
+
+import importlib.util
+from pathlib import Path
+
+import duckdb
+
+from ingest.grading.stage import environment_key
+from ingest.inputs import input_files
+from ingest.study.loading import Study
+from warehouse.dbt import project_files
+from warehouse.errors import UserError
+from warehouse.keys import is_current, key_of, key_of_files, key_of_tables, mark_current
+from warehouse.reading import read
+from warehouse.schema import DRAFT_FOLDER, FILE_NAME, tables_in
+
+_PACKAGES = ("promptcause", "ingest", "analysis", "warehouse")
+
+
+def key_of_inputs(study: Study) -> str:
+    """Return a key of all that a run's results depend on, outside the warehouse."""
+    try:
+        files = key_of_files([*input_files(study), *_own_files()])
+    except OSError as error:
+        raise UserError(
+            f"this cannot be read as a file: {error.strerror}.",
+            where=error.filename,
+            fix="check its path and its permissions.",
+        ) from error
+    return key_of(study.text, repr(study.factors), files, environment_key(study.settings.grading))
+
+
+def is_up_to_date(study: Study, inputs_key: str) -> bool:
+    path = study.folder / FILE_NAME
+    if not path.exists() or (study.folder / DRAFT_FOLDER).exists():
+        return False
+    with read(path) as db:
+        return "meta.stages" in tables_in(db, "meta") and is_current(
+            db, "run", _key(db, inputs_key)
+        )
+
+
+def mark_up_to_date(db: duckdb.DuckDBPyConnection, inputs_key: str) -> None:
+    mark_current(db, "run", _key(db, inputs_key))
+
+
+def _key(db: duckdb.DuckDBPyConnection, inputs_key: str) -> str:
+    """The tables count too, so that the next run mends one that was dropped or edited."""
+    return key_of(inputs_key, key_of_tables(db, tables_in(db, "raw", "marts", "results")))
+
+
+def _own_files() -> list[Path]:
+    specs = filter(None, map(importlib.util.find_spec, _PACKAGES))
+    folders = [Path(spec.origin).parent for spec in specs if spec.origin]
+    sources = [path for folder in folders for path in folder.rglob("*.py")]
+    return [*sources, *project_files()]

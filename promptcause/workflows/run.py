@@ -1,0 +1,161 @@
+"""`promptcause run`: bring a study's warehouse up to date."""
+
+import importlib.metadata
+import json
+import platform
+import uuid
+from pathlib import Path
+
+from ingest.experiment.collection import collect
+from ingest.experiment.ledger import Ledger, now
+from ingest.experiment.plan import Plan
+from ingest.extraction.stage import extract_missing
+from ingest.grading.pool import Pool
+from ingest.grading.stage import Grader, Standing
+from ingest.inputs import Inputs, load_inputs
+from ingest.parsing.stage import parse_missing
+from ingest.snapshot import write_snapshot
+from ingest.study.loading import Study, load_study
+from promptcause.workflows.freshness import is_up_to_date, key_of_inputs, mark_up_to_date
+from promptcause.workflows.stages import STAGES
+from warehouse.dbt import build_marts
+from warehouse.draft import STATUS_FILE, Draft
+from warehouse.errors import ExplainedError, UserError
+from warehouse.keys import key_of
+from warehouse.locks import writer_lock
+from warehouse.progress import Progress
+from warehouse.tables import insert
+
+_RECORDED_PACKAGES = {
+    *("promptcause", "duckdb", "dbt-core", "dbt-duckdb", "spacy", "numpy", "scipy", "jax"),
+    *("dibs-lib", "openai", "torch", "transformers"),
+}
+
+
+def run_study(
+    target: Path, *, until: str = STAGES[-1], pilot: int | None = None
+) -> ExplainedError | None:
+    """Do what is missing, and publish.
+
+    A run that could not get every reply still analyses those that it has. It returns the reason.
+    """
+    study = load_study(target)
+    progress = Progress(study.folder / STATUS_FILE)
+    with writer_lock(study.folder):
+        inputs_key = key_of_inputs(study)
+        if is_up_to_date(study, inputs_key):
+            progress.say("Nothing to do: the warehouse is up to date.")
+            return None
+        inputs = load_inputs(study)
+        stages = STAGES[: STAGES.index(until) + 1]
+        with Pool(study.settings.grading) as pool:
+            can_grade = _start_grader(pool, inputs, is_needed="grade" in stages)
+            with Draft(study.folder) as draft:
+                run = _Run(inputs, draft, pool, progress, stages)
+                shortfall = run.ingest(can_grade=can_grade, pilot=pilot)
+                is_whole = shortfall is None and pilot is None and stages == STAGES
+                draft.publish(lambda: run.derive(inputs_key if is_whole else None))
+    return shortfall
+
+
+def _start_grader(pool: Pool, inputs: Inputs, *, is_needed: bool) -> bool:
+    """Prove the sandbox before anything is spent. A run that grades nothing can do without."""
+    has_programs = inputs.study.settings.models or any(s.response for s in inputs.imported.samples)
+    try:
+        if any(problem.tests for problem in inputs.problems.values()):
+            pool.start()
+    except UserError:
+        if is_needed and has_programs:
+            raise
+        return False
+    return True
+
+
+class _Run:
+    def __init__(
+        self, inputs: Inputs, draft: Draft, pool: Pool, progress: Progress, stages: tuple[str, ...]
+    ) -> None:
+        self._inputs = inputs
+        self._settings = inputs.study.settings
+        self._draft = draft
+        self._progress = progress
+        self._stages = stages
+        self._grader = Grader(self._settings.grading, inputs.problems, pool)
+
+    def ingest(self, *, can_grade: bool, pilot: int | None) -> ExplainedError | None:
+        db, inputs = self._draft.db, self._inputs
+        run_id = _record_run(self._draft, inputs.study)
+        if can_grade:
+            self._grader.grade_references(db, self._progress)
+        standings = self._grader.standings(db)
+        self._report_left_out(standings)
+
+        plan = Plan(
+            inputs.study, [inputs.problems[key] for key in self._to_solve(standings, pilot)], db
+        )
+        ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
+        coders = self._settings.models if "generate" in self._stages else []
+        shortfall = collect(plan, ledger, self._progress, coders)
+        prompts = plan.prompts()
+        plan.save(db)
+        samples = list(plan.samples(prompts))
+        if shortfall and not any(sample.reply_id for sample in samples):
+            raise shortfall
+        grades = "grade" in self._stages
+        write_snapshot(db, inputs, standings, prompts, samples, may_be_ungraded=not grades)
+
+        if grades:
+            extract_missing(db, inputs.problems, self._progress)
+            self._grader.grade_programs(db, self._progress)
+            parse_missing(db, self._progress)
+        return shortfall
+
+    def derive(self, finished_inputs_key: str | None) -> None:
+        with self._progress.stage("Building the marts", 1) as advance:
+            build_marts(self._draft)
+            advance()
+        if "analyse" in self._stages:
+            from analysis.run import analyse
+
+            discovery, seed = self._settings.analysis.discovery, self._settings.design.seed
+            analyse(self._draft.db, self._progress, discovery=discovery, seed=seed)
+        if finished_inputs_key:
+            mark_up_to_date(self._draft.db, finished_inputs_key)
+
+    def _to_solve(self, standings: dict[str, Standing], pilot: int | None) -> list[str]:
+        """Order the problems at random, so that a pilot or a stopped run has a fair sample."""
+        usable = [key for key, standing in standings.items() if standing.is_usable]
+        if self._settings.models and not usable:
+            raise UserError(
+                "no problem can be graded: each has no tests, or a reference that fails them.",
+                where="study.toml, key problems.source",
+                fix="check the tests and references, and `timeout` and `python` under [grading].",
+            )
+        order = sorted(usable, key=lambda key: key_of(self._settings.design.seed, key))
+        return order[:pilot] if self._settings.models else []
+
+    def _report_left_out(self, standings: dict[str, Standing]) -> None:
+        for status, why in (
+            ("reference_fails", "reference fails"),
+            ("no_tests", "tests are missing"),
+        ):
+            if ids := [key for key, standing in standings.items() if standing.status == status]:
+                listing = ", ".join(ids[:10]) + ", ..." * (len(ids) > 10)
+                self._progress.say(f"Not graded, because the {why}: {len(ids)} ({listing}).")
+
+
+def _record_run(draft: Draft, study: Study) -> str:
+    installed = {
+        each.name.lower().replace("_", "-"): each for each in importlib.metadata.distributions()
+    }
+    versions = {
+        name: installed[name].version for name in sorted(_RECORDED_PACKAGES & installed.keys())
+    }
+    row = {
+        "run_id": uuid.uuid4().hex,
+        "started_at": now(),
+        "study_text": study.text,
+        "versions": json.dumps({"python": platform.python_version(), **versions}),
+    }
+    insert(draft.db, "raw.runs", [row])
+    return str(row["run_id"])

@@ -1,0 +1,143 @@
+"""The writer's private copy of the warehouse, and how it replaces the published file.
+
+Only a draft's raw rows are ever precious. Whenever the rest is in doubt (its writer was killed,
+a data test failed, or a user changed the published file meanwhile), the published file is copied
+afresh and the raw rows are carried over.
+"""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+import duckdb
+
+from warehouse.errors import ExplainedError, StoppedError
+from warehouse.locks import hold_still
+from warehouse.reading import read
+from warehouse.schema import DRAFT_FOLDER, FILE_NAME, literal, migrate, raw_tables
+
+STATUS_FILE = Path(DRAFT_FOLDER, "status.json")
+_PUBLISH_ATTEMPTS = 3
+
+
+class Draft:
+    """Resumes a killed writer's draft if there is one. Hold `writer_lock` while using it."""
+
+    def __init__(self, study_folder: Path) -> None:
+        self._published = study_folder / FILE_NAME
+        self.folder = study_folder / DRAFT_FOLDER
+        # dbt names the catalog after the file, so the draft has the published file's name.
+        self._path = self.folder / FILE_NAME
+        if self._published.exists():
+            with read(self._published):  # Refuses a damaged or newer file before any work.
+                pass
+        self.folder.mkdir(exist_ok=True)
+        self._db: duckdb.DuckDBPyConnection | None = None
+        self._copy_published()
+
+    @property
+    def db(self) -> duckdb.DuckDBPyConnection:
+        if self._db is None:
+            self._db = _connect(self._path)
+        return self._db
+
+    def close(self) -> None:
+        """Let go of the file, with every commit in it. `db` connects again when next used."""
+        self.db.execute("checkpoint")  # This also takes in the log of a writer that was killed.
+        self.db.close()
+        self._db = None
+
+    def publish(self, derive: Callable[[], None]) -> None:
+        """Call `derive`, which builds on the raw rows, then replace the published file.
+
+        If a user has written to that file meanwhile, derive again on top of their work.
+        """
+        for _ in range(_PUBLISH_ATTEMPTS):
+            derive()
+            if self._replace_published():
+                shutil.rmtree(self.folder)
+                return
+            self._copy_published()
+        raise StoppedError(
+            "another program keeps changing the warehouse.",
+            where=self._published,
+            fix="let it finish and run again; all work so far is kept.",
+        )
+
+    def __enter__(self) -> "Draft":
+        return self
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        """After a failure that we understand, publish the raw rows beside the previous marts."""
+        if isinstance(error, ExplainedError) and self._path.exists():
+            self._copy_published()
+            self.publish(lambda: None)
+        elif self._db is not None:
+            self._db.close()
+
+    def _copy_published(self) -> None:
+        fresh = self.folder / "fresh.duckdb"
+        for leftover in self.folder.glob(f"{fresh.name}*"):
+            leftover.unlink()
+        if not self._published.exists():
+            # Readers get an empty warehouse during the first run, instead of an error.
+            _connect(fresh).close()
+            _rename_durably(fresh, self._published)
+        with hold_still(self._published) as source, fresh.open("wb") as copy:
+            shutil.copymode(self._published, fresh)
+            shutil.copyfileobj(source, copy, 1 << 22)
+            self._copied_version = _version_of(source)
+        if self._path.exists():
+            self.close()
+            _carry_raw_rows(self._path, fresh)
+        _rename_durably(fresh, self._path)
+
+    def _replace_published(self) -> bool:
+        self.close()
+        if not self._published.exists():
+            return False
+        # The lock lasts through the rename: a writer let in now would commit to a dead file.
+        with hold_still(self._published) as old:
+            if _version_of(old) != self._copied_version:
+                return False
+            _rename_durably(self._path, self._published)
+        return True
+
+
+def _connect(path: Path) -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect(path)
+    db.execute("set enable_progress_bar = false")
+    migrate(db)
+    return db
+
+
+def _carry_raw_rows(source: Path, target: Path) -> None:
+    with _connect(target) as db:
+        db.execute(f"attach {literal(source.absolute())} as previous (read_only)")
+        for table, only_grows in raw_tables().items():
+            if only_grows:
+                db.execute(f"insert or ignore into {table} by name from previous.{table}")
+            else:
+                db.execute(f"delete from {table}; insert into {table} from previous.{table}")
+        db.execute("checkpoint")
+
+
+def _version_of(file: BinaryIO) -> tuple[int, int, int]:
+    status = os.fstat(file.fileno())
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _rename_durably(source: Path, target: Path) -> None:
+    _flush(source)
+    source.replace(target)
+    _flush(target.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
