@@ -1,17 +1,26 @@
-"""Trust checks: what is missing from the data, and whether it is missing evenly."""
+"""Trust checks: what is missing from the data, and whether the results look sound."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from analysis.effects import Effect
+from analysis.effects import Effect, effects_on
 from analysis.marts import Rephrasings, Samples
+from analysis.mediation import Explanation
 from analysis.phrases import counted, listed
+from analysis.readability import is_incidental
 from analysis.study import MIN_PROBLEMS, Bools, Check, Study, Texts
+from analysis.subgroups import FROM_SOURCE, grade_problems
 
 TRUNCATED = "truncated_replies"
+READABLE = "readable_explanations"
 _TOLERATED_SHARE = 0.05
+_WORD_COUNT = "t_word"
+_WORD_COUNT_SHOULD = {
+    "length=short": ("short_is_shorter", -1),
+    "length=long": ("long_is_longer", 1),
+}
 
 
 def check_replies(model: str, samples: Samples) -> Iterator[Check]:
@@ -85,6 +94,58 @@ def check_effects(model: str, effects: Sequence[Effect]) -> Iterator[Check]:
             gaps[4:] = ["The note column of results.effects has the rest."]
         if gaps or any(effect.estimate is not None for effect in wanted):
             yield Check(model, name, not gaps, " ".join(gaps) or f"No {gap} is missing.")
+
+
+def check_lengths(model: str, study: Study) -> Iterator[Check]:
+    """Check that the rephraser obeyed the two intentions whose result can be counted."""
+    word_count = [feature for feature in study.features if feature.name == _WORD_COUNT]
+    for effect in effects_on(word_count, model, study.models[model], study.levels):
+        if effect.level.node in _WORD_COUNT_SHOULD and effect.value is not None:
+            name, sign = _WORD_COUNT_SHOULD[effect.level.node]
+            is_clear = effect.interval is None or effect.interval.excludes_zero
+            passed = is_clear and sign * effect.value > 0
+            detail = (
+                f"Prompts with {effect.level.node} have {abs(effect.value):,.1f} "
+                f"{'fewer' if effect.value < 0 else 'more'} words on average than those with "
+                f"length={effect.level.reference}{'' if is_clear else ', which could be luck'}."
+            )
+            if not passed:
+                detail += " Do not read this level's effects as effects of length."
+            yield Check(model, name, passed, detail)
+
+
+def check_explanations(model: str, explanations: Iterable[Explanation]) -> Iterator[Check]:
+    """Look for the paper's sign of overfitting: a model that reacts to grammar, not to meaning."""
+    leading = [each.leading[0].feature for each in explanations if each.leading]
+    if not leading:
+        return
+    odd = [feature.label for feature in leading if is_incidental(feature)]
+    passed = len(odd) <= len(leading) / 2
+    detail = (
+        f"In {len(odd)} of {counted(len(leading), 'explanation')}, the leading feature is a detail "
+        "of grammar that no reader would care about"
+    )
+    detail += f" ({listed([label for label, _ in Counter(odd).most_common()], 3)})." if odd else "."
+    if not passed:
+        detail += (
+            " The model may have memorised these problems, or the feature may stand in for "
+            "something that was not measured."
+        )
+    yield Check(model, READABLE, passed, detail)
+
+
+def check_difficulty(model: str, study: Study) -> Check:
+    """Say how problems were graded. Having no grades is no fault of the study."""
+    basis, groups = grade_problems(model, study)
+    sizes = listed([f"{name} ({len(problems):,})" for name, problems in groups.items()])
+    by = "their source" if basis == FROM_SOURCE else "how the other models did"
+    detail = f"Problems are graded by {by}: {sizes}."
+    if not groups:
+        detail = (
+            f"Effects are not split by difficulty: that takes two grades of {MIN_PROBLEMS} "
+            "problems each, from their source or from another model's results."
+        )
+    return Check(model, "difficulty", True, detail)
 
 
 def _among(column: Texts, *values: str | None) -> Bools:

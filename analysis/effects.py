@@ -5,20 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.regression import fit_clustered, q_values, t_margin, t_p_value
-from analysis.study import MIN_PROBLEMS, Level, Measure, Observations, Study
+from analysis.estimates import Estimate, Interval, q_values
+from analysis.phrases import counted
+from analysis.regression import Regression
+from analysis.study import MIN_PROBLEMS, Bools, Floats, Level, Measure, Observations, Study
 from analysis.within import Groups, design_matrix, problems_comparing
 
 FALSE_DISCOVERY_RATE = 0.05
 _MIN_EFFECTIVE_PROBLEMS = 10
-
-
-@dataclass(frozen=True)
-class Interval:
-    std_error: float
-    low: float
-    high: float
-    p_value: float
 
 
 @dataclass(frozen=True)
@@ -29,14 +23,30 @@ class Effect:
     level: Level
     metric: Measure
     n_problems: int = 0
-    estimate: float | None = None
+    estimate: Estimate | None = None
+    standardised: float | None = None  # in the metric's standard deviations within problems
+    std_error: float | None = None
     interval: Interval | None = None
     q_value: float | None = None
     note: str | None = None
 
     @property
+    def value(self) -> float | None:
+        return self.estimate.value if self.estimate else None
+
+    @property
     def is_finding(self) -> bool:
-        return self.q_value is not None and self.q_value < FALSE_DISCOVERY_RATE
+        return is_discovery(self.q_value)
+
+    def minus(self, other: "Effect") -> Estimate | None:
+        """Return the gap between two effects, if both have an interval."""
+        if self.estimate and self.interval and other.estimate and other.interval:
+            return self.estimate - other.estimate
+        return None
+
+
+def is_discovery(q_value: float | None) -> bool:
+    return q_value is not None and q_value < FALSE_DISCOVERY_RATE
 
 
 def estimate_effects(study: Study) -> list[Effect]:
@@ -44,73 +54,84 @@ def estimate_effects(study: Study) -> list[Effect]:
     effects = [
         effect
         for model, rows in study.models.items()
-        for metric in study.metrics
-        for effect in _effects_on(metric, model, rows, study.levels)
+        for effect in effects_on(study.metrics, model, rows, study.levels)
     ]
-    p_values = {i: effect.interval.p_value for i, effect in enumerate(effects) if effect.interval}
-    for i, q_value in zip(p_values, q_values(np.array([*p_values.values()])), strict=True):
-        effects[i] = replace(effects[i], q_value=float(q_value))
-    return effects
+    adjusted = q_values([effect.interval for effect in effects])
+    return [replace(effect, q_value=q) for effect, q in zip(effects, adjusted, strict=True)]
 
 
-def _effects_on(
-    metric: Measure, model: str, all_rows: Observations, levels: Sequence[Level]
+def effects_on(
+    measures: Sequence[Measure], model: str, rows: Observations, levels: Sequence[Level]
 ) -> Iterator[Effect]:
-    # Features are not needed here, and copying hundreds of them per metric would be slow.
-    all_rows = replace(all_rows, values={metric.name: all_rows.values[metric.name]})
-    measured = all_rows.where(all_rows.measured(metric.name))
-    rows = all_rows.comparable(all_rows.measured(metric.name))
-    if not len(rows):
-        for level in levels:
-            yield Effect(model, level, metric, note=_why_not_identified(level, measured, 0))
-        return
-
-    problems = Groups(rows.problems)
-    outcome = Groups(rows.blocks).deviations(rows.values[metric.name])
-    fit = fit_clustered(design_matrix(rows, levels), outcome, problems)
-    # A comparison is only as well supported as the rarer of its two sides.
-    sides = np.array(problems_comparing(rows, levels))
-    n_compared = sides.sum(axis=1).min(axis=0)
-    n_varying = sides[:, problems.varies(outcome)].sum(axis=1).min(axis=0)
-
-    for i, level in enumerate(levels):
-        n, estimate, error = int(n_compared[i]), float(fit.coefficients[i]), fit.std_errors[i]
-        if np.isnan(estimate):
-            yield Effect(model, level, metric, n, note=_why_not_identified(level, measured, n))
-        elif note := _why_no_interval(n, n_varying[i], fit.effective_problems[i], error):
-            yield Effect(model, level, metric, n, estimate, note=note)
-        else:
-            yield Effect(model, level, metric, n, estimate, _interval(estimate, float(error), n))
+    """Yield each level's effect on each of some metrics or features, without q-values."""
+    comparisons: dict[bytes, _Comparison] = {}  # most measures are known on the same rows
+    for measure in measures:
+        measured = rows.measured(measure.name)
+        if (key := measured.tobytes()) not in comparisons:
+            comparisons[key] = _Comparison(rows.only(), measured, levels)
+        yield from comparisons[key].effects(model, measure, rows.values[measure.name])
 
 
-def _interval(estimate: float, std_error: float, n_problems: int) -> Interval:
-    margin = t_margin(std_error, n_problems)
-    p_value = t_p_value(estimate, std_error, n_problems)
-    return Interval(std_error, estimate - margin, estimate + margin, p_value)
+class _Comparison:
+    """The levels of the rows on which something was measured."""
 
+    def __init__(self, rows: Observations, measured: Bools, levels: Sequence[Level]) -> None:
+        self._levels = levels
+        self._measured = rows.where(measured)
+        self._is_used = rows.is_comparable(measured)
+        self._rows = used = rows.where(self._is_used)
+        if len(used):
+            self._regression = Regression(design_matrix(used, levels), used.problems)
+            self._sides = np.array(problems_comparing(used, levels))
 
-def _why_not_identified(level: Level, measured: Observations, n_compared: int) -> str:
-    if not len(measured):
-        return "the metric was not measured for this model"
-    if not measured.has(level.factor, level.name).any():
-        return "the level was never measured for this model"
-    if not measured.has(level.factor, level.reference).any():
-        return "the reference level was never measured for this model"
-    if not n_compared:
-        return "no problem has both the level and its reference"
-    return "the level always changes together with something else, so they cannot be told apart"
+    def effects(self, model: str, measure: Measure, values: Floats) -> Iterator[Effect]:
+        if not len(self._rows):
+            for level in self._levels:
+                yield Effect(model, level, measure, note=self._why_not_identified(level, 0))
+            return
+
+        outcome = Groups(self._rows.blocks).deviations(values[self._is_used])
+        coefficients, spread = self._regression.fit(outcome), float(outcome.std()) or 1.0
+        # A comparison is only as well supported as the rarer of its two sides.
+        n_compared = self._sides.sum(axis=1).min(axis=0)
+        varies = Groups(self._rows.problems).varies(outcome)
+        n_varying = self._sides[:, varies].sum(axis=1).min(axis=0)
+
+        for i, (level, coefficient) in enumerate(zip(self._levels, coefficients, strict=False)):
+            n = int(n_compared[i])
+            if coefficient is None:
+                yield Effect(model, level, measure, n, note=self._why_not_identified(level, n))
+                continue
+            estimate, error = coefficient
+            known = (model, level, measure, n, estimate, estimate.value / spread)
+            n_effective = self._regression.effective_problems[i]
+            if note := _why_no_interval(n, n_varying[i], n_effective, error):
+                yield Effect(*known, note=note)
+            else:
+                yield Effect(*known, error, estimate.interval())
+
+    def _why_not_identified(self, level: Level, n_compared: int) -> str:
+        if not len(self._measured):
+            return "the metric was not measured for this model"
+        if not self._measured.has(level.factor, level.name).any():
+            return "the level was never measured for this model"
+        if not self._measured.has(level.factor, level.reference).any():
+            return "the reference level was never measured for this model"
+        if not n_compared:
+            return "no problem has both the level and its reference"
+        return "the level always changes together with something else, so they cannot be told apart"
 
 
 def _why_no_interval(
     n_compared: int, n_varying: int, n_effective: float, std_error: float
 ) -> str | None:
-    needed = f"and an interval needs {MIN_PROBLEMS}"
+    needed = f"and it takes {MIN_PROBLEMS} to tell a real change from luck"
     if n_compared < MIN_PROBLEMS:
-        return f"the level is compared in only {n_compared} of the problems, {needed}"
+        return f"the wordings were compared on only {counted(n_compared, 'problem')}, {needed}"
     if n_varying < MIN_PROBLEMS:
-        return f"the metric varies in only {n_varying} of the problems, {needed}"
+        return f"the metric varies in only {counted(n_varying, 'problem')}, {needed}"
     if n_effective < _MIN_EFFECTIVE_PROBLEMS:
-        return "a few problems carry most of the comparison, so an interval would be too narrow"
+        return "a few problems hold most of the prompts, so luck with those could decide the result"
     if np.isnan(std_error):
-        return "there are too few prompts for this many levels, so the noise cannot be measured"
+        return "there are too few prompts for this many levels to tell a real change from luck"
     return None

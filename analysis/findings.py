@@ -1,25 +1,39 @@
 """One model's results as sentences, most important first."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from analysis.checks import TRUNCATED
+from analysis.checks import READABLE, TRUNCATED
 from analysis.effects import Effect
-from analysis.phrases import counted, decimals_for
-from analysis.study import OUTCOMES, REPHRASED, Check, Level, Measure, Observations
+from analysis.phrases import amount, counted, listed, quoted, unit
+from analysis.study import MIN_PROBLEMS, OUTCOMES, REPHRASED, Check, Level, Observations
 
 
-def describe(rows: Observations, effects: Sequence[Effect], checks: Sequence[Check]) -> list[str]:
-    warnings = [
-        f"Read with care: {check.detail} A wording may look worse only because its replies run "
-        "longer; raise max_tokens to find out."
-        for check in checks
-        if check.name == TRUNCATED and not check.passed
-    ]
-    findings = sorted((effect for effect in effects if effect.is_finding), key=_importance)
+class Finding(NamedTuple):
+    sentence: str
+    effect: Effect | None = None  # None for a warning, or when nothing was found
+    explanation: str | None = None
+
+
+def describe(
+    rows: Observations,
+    effects: Sequence[Effect],
+    checks: Sequence[Check],
+    explain: Callable[[Effect], str],
+) -> list[Finding]:
+    failed = {check.name: check.detail for check in checks if not check.passed}
     combined = _combined_factors(rows, {effect.level for effect in effects})
-    sentences = [_finding(effect, effect.level.factor in combined) for effect in findings]
-    return warnings + (sentences or [_no_finding(effects)])
+    findings = [
+        Finding(_finding(effect, effect.level.factor in combined), effect, explain(effect))
+        for effect in sorted((each for each in effects if each.is_finding), key=_importance)
+    ] or [Finding(_no_finding(effects))]
+    if TRUNCATED in failed:
+        advice = "A wording may look worse only because its replies run longer; raise max_tokens"
+        findings.insert(0, Finding(f"Read with care: {failed[TRUNCATED]} {advice} to find out."))
+    if READABLE in failed:
+        findings.append(Finding(f"Read the explanations with care. {failed[READABLE]}"))
+    return findings
 
 
 def _importance(effect: Effect) -> tuple[int, bool, bool, str, float]:
@@ -30,7 +44,7 @@ def _importance(effect: Effect) -> tuple[int, bool, bool, str, float]:
         not metric.is_share,
         metric.good_direction is None,
         metric.name,
-        -abs(effect.estimate or 0.0),
+        -abs(effect.value or 0.0),
     )
 
 
@@ -46,20 +60,20 @@ def _combined_factors(rows: Observations, levels: set[Level]) -> set[str]:
 
 
 def _finding(effect: Effect, is_combined: bool) -> str:
-    assert effect.estimate is not None and effect.interval is not None
-    level, metric, rises = effect.level, effect.metric, effect.estimate > 0
+    assert effect.value is not None and effect.interval is not None
+    level, metric, rises = effect.level, effect.metric, effect.value > 0
     near, far = sorted([abs(effect.interval.low), abs(effect.interval.high)])
     # Fine enough that the near end of the range never rounds to zero.
     precision = max(min((far - near) / 2, near * 10), far / 1000)
-    size, low, high = (_amount(x, metric, precision) for x in (abs(effect.estimate), near, far))
+    size, low, high = (amount(x, metric, precision) for x in (abs(effect.value), near, far))
 
     if level.randomised:
-        change = f"{'raises' if rises else 'lowers'} {_name(metric)} by {size}{_unit(metric)}"
+        change = f"{'raises' if rises else 'lowers'} {quoted(metric)} by {size}{unit(metric)}"
     else:
-        change = f"goes with {'a rise' if rises else 'a drop'} of {size}{_unit(metric)}"
-        change += f" in {_name(metric)}"
+        change = f"goes with {'a rise' if rises else 'a drop'} of {size}{unit(metric)}"
+        change += f" in {quoted(metric)}"
     sentence = (
-        f"{_subject(level)} {change} (95% range {low} to {high}, "
+        f"{_subject(level)} {change} (very likely between {low} and {high}, going by "
         f"{counted(effect.n_problems, 'problem')})"
     )
     if metric.good_direction:
@@ -77,22 +91,35 @@ def _no_finding(effects: Sequence[Effect]) -> str:
         return "Nothing can be said: the study has no factor with two levels, or no metric."
     tested = [effect for effect in effects if effect.interval]
     if not tested:
-        estimated = [effect for effect in effects if effect.estimate is not None]
-        compared = [effect for effect in effects if effect.n_problems]
-        candidates = estimated or compared or effects
-        metric = min(candidates, key=_importance).metric
-        [(reason, _)] = Counter(e.note for e in candidates if e.metric == metric).most_common(1)
-        return f"Nothing can be said yet about {_name(metric)}: {reason}."
+        return _nothing_tested(effects)
 
     metric = min(tested, key=_importance).metric
     intervals = [e.interval for e in tested if e.metric == metric and e.interval]
     bound = max(max(-interval.low, interval.high) for interval in intervals)
-    untested = sum(effect.metric == metric for effect in effects) - len(intervals)
-    caveat = f", and {counted(untested, 'level')} had too little data to tell" if untested else ""
+    untested = [e.level.node for e in effects if e.metric == metric and not e.interval]
+    caveat = f" There is too little data to tell about {listed(untested, 3)}." if untested else ""
     return (
-        "No wording made a difference that stands out from chance, but a change in "
-        f"{_name(metric)} of up to {_amount(bound, metric, bound)}{_unit(metric)} could have gone "
-        f"unnoticed{caveat}."
+        f"No wording made a difference that stands out from luck, but a change in {quoted(metric)} "
+        f"of up to {amount(bound, metric, bound)}{unit(metric)} could have gone unnoticed.{caveat}"
+    )
+
+
+def _nothing_tested(effects: Sequence[Effect]) -> str:
+    estimated = [effect for effect in effects if effect.estimate]
+    most = max(effect.n_problems for effect in effects)
+    if estimated and most < MIN_PROBLEMS:
+        return (
+            f"Nothing can be said yet: the wordings were compared on only "
+            f"{counted(most, 'problem')}, and it takes {MIN_PROBLEMS} to tell a real change from "
+            "luck. Add problems and run again; until then, results.effects has the raw differences."
+        )
+    candidates = estimated or [effect for effect in effects if effect.n_problems] or effects
+    metric = min(candidates, key=_importance).metric
+    [(reason, _)] = Counter(e.note for e in candidates if e.metric == metric).most_common(1)
+    levels = [e.level.node for e in candidates if e.metric == metric and e.note == reason]
+    return (
+        f"Nothing can be said yet about the effect of {listed(levels, 3)} on {quoted(metric)}: "
+        f"{reason}."
     )
 
 
@@ -100,16 +127,3 @@ def _subject(level: Level) -> str:
     if level.factor == REPHRASED and level.randomised:
         return "Compared with the original prompt, plain rephrasing"
     return f"Compared with {level.factor}={level.reference}, {level.node}"
-
-
-def _name(metric: Measure) -> str:
-    return f'"{metric.label}"'
-
-
-def _amount(value: float, metric: Measure, precision: float) -> str:
-    scale = 100 if metric.is_share else 1
-    return f"{value * scale:,.{decimals_for(precision * scale)}f}"
-
-
-def _unit(metric: Measure) -> str:
-    return " percentage points" if metric.is_share else ""

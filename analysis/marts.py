@@ -8,8 +8,19 @@ import duckdb
 
 from analysis.study import REPHRASED, Bools, Level, Measure, Observations, Study, Texts
 
-STUDY_TABLES = ("marts.observations", "marts.factors", "marts.dictionary", "marts.prompt_features")
-COVERAGE_TABLES = ("marts.programs", "marts.problems", "marts.missing_prompts")
+GRAPH_TABLES = ("marts.observations", "marts.factors", "marts.dictionary", "marts.prompt_features")
+OTHER_TABLES = (
+    "marts.programs",
+    "marts.program_metrics",
+    "marts.problems",
+    "marts.missing_prompts",
+)
+
+# Problems are numbered across all models, so that two models can be paired by problem.
+_NUMBERED_PROBLEMS = """(
+    select problem_id, dense_rank() over (order by problem_id) as number
+    from (select distinct problem_id from marts.observations)
+)"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,8 @@ class Rephrasings:
 
 def read_study(db: duckdb.DuckDBPyConnection) -> Study:
     levels = db.sql("""
-        select compared.factor, compared.level, reference.level, compared.randomised
+        select compared.factor, compared.level, reference.level, compared.randomised,
+            compared.kind = 'template'
         from marts.factors as compared
         join marts.factors as reference
             on reference.factor = compared.factor and reference.is_reference
@@ -44,11 +56,18 @@ def read_study(db: duckdb.DuckDBPyConnection) -> Study:
     models = db.sql("""
         select model from marts.observations union select model from marts.programs order by all
     """).fetchall()
+    difficulties = db.sql(f"""
+        select number, difficulty::varchar
+        from marts.problems join {_NUMBERED_PROBLEMS} using (problem_id)
+        where difficulty is not null
+    """).fetchall()
     return Study(
         [Level(*level) for level in levels],
         features,
         metrics,
         {model: _read_observations(db, model, features, metrics) for (model,) in models},
+        dict(difficulties),
+        {key: each for metric in metrics for key, each in _read_sampling_variances(db, metric)},
     )
 
 
@@ -118,13 +137,14 @@ def _read_observations(
     problems, blocks, is_combination, *rest = _columns(
         db,
         [
-            "dense_rank() over (order by o.problem_id)",
+            "numbered.number",
             f"dense_rank() over (order by {block})",
             "coalesce(o.is_combination, false)",
             *levels,
             *numbers.values(),
         ],
         f"""from marts.observations as o
+        join {_NUMBERED_PROBLEMS} as numbered on numbered.problem_id = o.problem_id
         left join marts.prompt_features as f on f.prompt_id = o.prompt_id
         where o.model = ?
         order by {block}, o.prompt_id""",
@@ -137,6 +157,46 @@ def _read_observations(
         dict(zip(factors, rest[: len(factors)], strict=True)),
         dict(zip(numbers, rest[len(factors) :], strict=True)),
     )
+
+
+def _read_sampling_variances(
+    db: duckdb.DuckDBPyConnection, metric: Measure
+) -> list[tuple[tuple[str, str], float]]:
+    """Estimate, per model, how much an observation would vary if its samples were drawn again.
+
+    An imported metric has no value per sample in the marts. If it is a yes or a no, its mean is
+    enough. With one sample, or a metric of all the samples together, there is no estimate.
+    """
+    name = _quoted(metric.name)
+    has_samples = metric.name in db.table("marts.program_metrics").columns
+    value = f"m.{name}" if has_samples else "null::double"
+    variances = db.sql(f"""
+        with samples as (
+            select prompt_id, model, n_samples, o.{name} as mean, avg(each) as mean_of_samples,
+                var_samp(each order by each) / count(each) as variance
+            from (
+                select p.prompt_id, p.model, if(isfinite({value}), {value}, null) as each
+                from marts.programs as p left join marts.program_metrics as m using (program_id)
+            )
+            join marts.observations as o using (prompt_id, model)
+            where isfinite(o.{name})
+            group by prompt_id, model, n_samples, o.{name}
+        )
+        select model, favg(
+            case
+                when abs(mean - mean_of_samples) <= 1e-9 * abs(mean) then variance
+                when {metric.is_share} and n_samples > 1 then mean * (1 - mean) / (n_samples - 1)
+            end order by prompt_id
+        ) as variance
+        from samples
+        group by model
+        -- A share that is no count of samples is not a yes or a no.
+        having bool_and(
+            coalesce(abs(mean - mean_of_samples) <= 1e-9 * abs(mean), false)
+            or abs(mean * n_samples - round(mean * n_samples)) < 1e-9
+        )
+    """).fetchall()
+    return [((model, metric.name), each) for model, each in variances if each is not None]
 
 
 def _columns(

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from analysis.study import Measure
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
@@ -13,6 +15,20 @@ def listed(names: Sequence[str], limit: int = 8) -> str:
     return ", ".join(names[:limit]) + rest
 
 
-def decimals_for(margin: float) -> int:
+def amount(value: float, metric: Measure, precision: float, *, signed: bool = False) -> str:
+    """Spell out a change in a metric, a share in points, to two digits of the precision."""
+    scale = 100 if metric.is_share else 1
+    return f"{value * scale:{'+' * signed},.{_decimals_for(precision * scale)}f}"
+
+
+def unit(metric: Measure) -> str:
+    return " percentage points" if metric.is_share else ""
+
+
+def quoted(measure: Measure) -> str:
+    return f'"{measure.label}"'
+
+
+def _decimals_for(margin: float) -> int:
     """Return the decimals that show two digits of a margin of error, and no false precision."""
-    return max(0, 1 - math.floor(math.log10(margin)))
+    return max(0, 1 - math.floor(math.log10(margin or 1)))

@@ -1,36 +1,52 @@
 """The analysis stage: read the marts, estimate, write the results."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
 from pathlib import Path
 
 import duckdb
 
 from analysis import checks, findings, marts, results
 from analysis.balance import check_balance
+from analysis.differences import compare_models
 from analysis.effects import Effect, estimate_effects
-from analysis.graph.learn import Discovery, Edge, learn_graph
+from analysis.feature_effects import FeatureEffect, estimate_feature_effects
+from analysis.graph.learn import Discovery, Graph, learn_graph
 from analysis.graph.prepare import Prepared, prepare
+from analysis.graph.rules import NO_RULES, EdgeRules
+from analysis.graph_fit import GraphFit, measure_fit
+from analysis.mediation import explain_findings
+from analysis.narration import Narrator
 from analysis.study import Check, Study
+from analysis.subgroups import estimate_subgroups
 from warehouse import keys
 from warehouse.progress import Progress
 
 
 def analyse(
-    db: duckdb.DuckDBPyConnection, progress: Progress, *, discovery: Discovery, seed: int
+    db: duckdb.DuckDBPyConnection,
+    progress: Progress,
+    *,
+    discovery: Discovery,
+    seed: int,
+    rules: EdgeRules = NO_RULES,
 ) -> None:
     """Bring the tables in `results` up to date with the marts."""
-    settings = (keys.key_of_files(Path(__file__).parent.rglob("*.py")), discovery, seed)
-    graph_inputs = (settings, keys.key_of_tables(db, marts.STUDY_TABLES))
-    all_inputs = (graph_inputs, keys.key_of_tables(db, marts.COVERAGE_TABLES))
+    code = keys.key_of_files(Path(__file__).parent.rglob("*.py"))
+    settings = (code, discovery, seed, astuple(rules))
+    graph_inputs = (settings, keys.key_of_tables(db, marts.GRAPH_TABLES))
+    all_inputs = (graph_inputs, keys.key_of_tables(db, marts.OTHER_TABLES))
     if keys.is_current(db, "analysis", _key(db, all_inputs, results.TABLES)):
         return
 
     study = marts.read_study(db)
-    prepared = {model: prepare(model, study) for model in study.models}
+    prepared = {model: prepare(model, study, rules) for model in study.models}
     if not keys.is_current(db, "graph", _key(db, graph_inputs, results.GRAPH_TABLES)):
         results.write_graphs(db, _learn_graphs(prepared, progress, discovery, seed))
         keys.mark_current(db, "graph", _key(db, graph_inputs, results.GRAPH_TABLES))
-    _report(db, study, estimate_effects(study), prepared)
+    effects = estimate_effects(study)
+    slopes = _weigh_graphs(db, study, prepared, effects, progress, seed)
+    _report(db, study, prepared, effects, slopes)
     keys.mark_current(db, "analysis", _key(db, all_inputs, results.TABLES))
 
 
@@ -41,7 +57,7 @@ def _key(db: duckdb.DuckDBPyConnection, inputs: object, outputs: Iterable[str]) 
 
 def _learn_graphs(
     prepared: Mapping[str, Prepared], progress: Progress, discovery: Discovery, seed: int
-) -> dict[str, list[Edge]]:
+) -> dict[str, Graph]:
     learnable = {model: each.data for model, each in prepared.items() if each.data}
     graphs = {}
     with progress.stage("Learning graphs", len(learnable)) as advance:
@@ -51,29 +67,65 @@ def _learn_graphs(
     return graphs
 
 
+def _weigh_graphs(
+    db: duckdb.DuckDBPyConnection,
+    study: Study,
+    prepared: Mapping[str, Prepared],
+    effects: Sequence[Effect],
+    progress: Progress,
+    seed: int,
+) -> list[FeatureEffect]:
+    """Write what each graph's features do and how well they predict, and return the former."""
+    learned = {model: each.data for model, each in prepared.items() if each.data}
+    slopes: list[FeatureEffect] = []
+    fits: list[GraphFit] = []
+    with progress.stage("Weighing features", len(learned)) as advance:
+        for model, data in learned.items():
+            edges = results.read_edges(db, model)
+            drawn = {name for edge in edges for name in edge}
+            features = [feature.name for feature in study.features if feature.name in drawn]
+            slopes += estimate_feature_effects(model, study, data, edges, effects, seed)
+            fits += measure_fit(model, study, features, seed)
+            advance(note=model)
+    results.write_feature_effects(db, slopes)
+    results.write_graph_fit(db, fits)
+    return slopes
+
+
 def _report(
     db: duckdb.DuckDBPyConnection,
     study: Study,
-    effects: Sequence[Effect],
     prepared: Mapping[str, Prepared],
+    effects: Sequence[Effect],
+    slopes: Sequence[FeatureEffect],
 ) -> None:
+    subgroups, differences = estimate_subgroups(study, effects), compare_models(study, effects)
     all_checks: list[Check] = [
         *checks.check_references(marts.read_problem_statuses(db)),
         *checks.check_rephrasings(marts.read_rephrasings(db)),
         *checks.check_size(study),
     ]
     samples = marts.read_samples(db)
-    sentences = {}
+    explanations, sentences = {}, {}
     for model, rows in study.models.items():
         own_effects = [effect for effect in effects if effect.model == model]
+        own_slopes = [slope for slope in slopes if slope.model == model]
+        explanations[model] = explain_findings(model, study, own_effects, own_slopes)
         own_checks = [
             *checks.check_replies(model, samples),
             *check_balance(model, study),
+            *checks.check_lengths(model, study),
             *checks.check_effects(model, own_effects),
             *prepared[model].checks,
+            *checks.check_explanations(model, explanations[model].values()),
+            checks.check_difficulty(model, study),
         ]
         all_checks += own_checks
-        sentences[model] = findings.describe(rows, own_effects, own_checks)
+        narrator = Narrator(explanations[model], subgroups, differences)
+        sentences[model] = findings.describe(rows, own_effects, own_checks, narrator.explain)
     results.write_effects(db, effects)
+    results.write_explanations(db, explanations)
+    results.write_subgroups(db, subgroups)
+    results.write_differences(db, differences)
     results.write_checks(db, all_checks)
     results.write_findings(db, sentences)

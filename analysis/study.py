@@ -1,7 +1,7 @@
 """A study as the estimators see it: arrays and names, with no database behind them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -28,6 +28,7 @@ class Level:
     name: str
     reference: str
     randomised: bool
+    is_template: bool = False  # a fixed text, which changes every prompt in the same way
 
     @property
     def node(self) -> str:
@@ -70,10 +71,21 @@ class Observations:
             {name: column[keep] for name, column in self.values.items()},
         )
 
+    def only(self, *names: str) -> Self:
+        """Drop the other features and metrics, since copying hundreds of them is slow."""
+        return replace(self, values={name: self.values[name] for name in names})
+
+    def complete(self, *names: str) -> Self:
+        """Return these features and metrics, on the comparable rows that have them all."""
+        has_all = np.all([np.isfinite(self.values[name]) for name in names], axis=0)
+        return self.only(*names).comparable(has_all)
+
     def comparable(self, keep: Bools) -> Self:
-        """Return the kept rows that have another kept row to be compared with."""
-        shared = np.flatnonzero(np.bincount(self.blocks[keep]) > 1)
-        return self.where(keep & np.isin(self.blocks, shared))
+        return self.where(self.is_comparable(keep))
+
+    def is_comparable(self, keep: Bools) -> Bools:
+        """Mark the kept rows that have another kept row to be compared with."""
+        return keep & np.isin(self.blocks, np.flatnonzero(np.bincount(self.blocks[keep]) > 1))
 
     def has(self, factor: str, level: str | None) -> Bools:
         return np.asarray(self.factors[factor] == level, dtype=np.bool_)
@@ -92,6 +104,10 @@ class Study:
     features: Sequence[Measure]
     metrics: Sequence[Measure]
     models: Mapping[str, Observations]
+    # By the problem's number, which is the same for every model; only where the source has one.
+    difficulties: Mapping[int, str] = field(default_factory=dict)
+    # By model and metric: the mean variance that the luck of its samples gives an observation.
+    sampling_variances: Mapping[tuple[str, str], float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

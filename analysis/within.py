@@ -16,12 +16,16 @@ class Groups:
     def __init__(self, labels: Ints) -> None:
         self._starts = np.flatnonzero(np.diff(labels, prepend=labels[:1] - 1))
         self.sizes: Ints = np.diff(self._starts, append=len(labels))
+        self.labels: Ints = labels[self._starts]
 
     def __len__(self) -> int:
         return len(self._starts)
 
     def sums(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self._starts, axis=0)
+
+    def split(self, values: Floats) -> list[Floats]:
+        return np.split(values, self._starts[1:])
 
     def deviations(self, values: Floats) -> Floats:
         """Subtract each group's mean. A group that does not vary becomes exactly zero."""
@@ -75,8 +79,8 @@ def problems_comparing(rows: Observations, levels: Sequence[Level]) -> tuple[Boo
     )
 
 
-def least_squares_weights(design: Floats) -> tuple[Floats, Bools, int]:
-    """Return the weights that turn an outcome into coefficients, which are identified, and rank.
+def decompose(design: Floats) -> tuple[Floats, Floats, Bools]:
+    """Return an orthonormal basis, the map from it to coefficients, and which are identified.
 
     A coefficient is identified when its unit vector lies in the design's row space. Only then is
     it the same in every least-squares solution; the others must not be reported.
@@ -84,9 +88,15 @@ def least_squares_weights(design: Floats) -> tuple[Floats, Bools, int]:
     left, singular, right = np.linalg.svd(design, full_matrices=False)
     kept = singular > _RANK_TOLERANCE * max(singular.max(initial=0.0), 1.0)
     identified = (right[kept] ** 2).sum(axis=0) > 1 - _RANK_TOLERANCE
-    return (left[:, kept] / singular[kept]) @ right[kept], identified, int(kept.sum())
+    return left[:, kept], right[kept] / singular[kept, None], identified
 
 
 def residuals(values: Floats, design: Floats) -> Floats:
-    weights, _, _ = least_squares_weights(design)
-    return values - design @ (weights.T @ values)
+    basis, _, _ = decompose(design)
+    return values - basis @ (basis.T @ values)
+
+
+def draw_folds(problems: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """Give each row the fold of its problem."""
+    groups = Groups(problems)
+    return np.repeat(rng.permutation(len(groups)) % count, groups.sizes)

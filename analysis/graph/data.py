@@ -2,28 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Self
 
 import numpy as np
 
-from analysis.study import OUTCOMES, Bools, Floats
+from analysis.graph.rules import Node, Tier
+from analysis.study import Bools, Floats
 from analysis.within import Groups
-
-Tier = Literal["intention", "feature", "metric"]
-TIERS: tuple[Tier, ...] = ("intention", "feature", "metric")
 
 NEAR_DUPLICATE = 0.98  # correlation within problems
 # Keeps the algebra defined when a resample makes columns constant or collinear.
 _RIDGE = 1e-6
-
-
-@dataclass(frozen=True)
-class Node:
-    name: str
-    tier: Tier
-    label: str
 
 
 @dataclass(frozen=True)
@@ -38,6 +29,8 @@ class GraphData:
     threshold: float
     # How often each problem counts: once, except in a bootstrap resample.
     problem_weights: Floats
+    allowed: Bools  # the edges that may exist, by source and then target
+    required: Bools
 
     @cached_property
     def moments(self) -> Floats:
@@ -47,35 +40,48 @@ class GraphData:
         moments: Floats = weighted.T @ weighted + _RIDGE * np.eye(len(self.nodes))
         return moments
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {node.name: i for i, node in enumerate(self.nodes)}
+
     def tier(self, tier: Tier) -> list[int]:
         return [i for i, node in enumerate(self.nodes) if node.tier == tier]
 
-    def allowed_edges(self) -> Bools:
-        """Return which edges may exist, by source and then target."""
-        rank = np.array([TIERS.index(node.tier) for node in self.nodes])
-        is_outcome = np.array([n.tier == "metric" and n.name in OUTCOMES for n in self.nodes])
-        allowed: Bools = (rank[:, None] <= rank) & (rank > 0)
-        # Two measures of one thing explain each other so well that they hide their real causes.
-        allowed &= ~np.outer(is_outcome, is_outcome)
-        allowed &= (np.abs(self.moments) < NEAR_DUPLICATE) | (rank[:, None] != rank)
-        return allowed
+    def only(self, kept: Sequence[int]) -> Self:
+        return replace(
+            self,
+            nodes=[self.nodes[i] for i in kept],
+            columns=np.asfortranarray(self.columns[:, kept]),
+            allowed=self.allowed[np.ix_(kept, kept)],
+            required=self.required[np.ix_(kept, kept)],
+        )
+
+    def with_features(self, features: Sequence[int]) -> Self:
+        return self.only(self.tier("intention") + sorted(features) + self.tier("metric"))
+
+    def resampled(self, rng: np.random.Generator) -> Self:
+        count = len(self.problems)
+        draws = np.bincount(rng.integers(count, size=count), minlength=count)
+        return replace(self, problem_weights=draws.astype(np.float64))
 
     def coefficients(self, target: int, parents: Sequence[int]) -> Floats:
         among_parents = self.moments[np.ix_(parents, parents)]
         return np.asarray(np.linalg.solve(among_parents, self.moments[parents, target]))
 
-    def clustered_statistics(self, target: int, parents: Sequence[int]) -> Floats:
-        """Return a chi-square for each parent given the others, with problems as the units.
+    def clustered_statistics(self, target: int, tested: list[int], given: list[int]) -> Floats:
+        """Return a chi-square for each tested parent given all others, with problems as the units.
 
         The likelihood takes rows to be independent, and overstates the evidence when an effect
         differs between problems. This score test cannot exceed the number of problems that agree.
         """
-        inverse = np.linalg.inv(self.moments[np.ix_(parents, parents)])
+        parents, count = tested + given, len(tested)
+        inverse = np.linalg.inv(self.moments[parents][:, parents])
         coefficients = inverse @ self.moments[parents, target]
-        columns = self.columns[:, parents]
-        own_parts = columns @ (inverse / inverse.diagonal())
-        residual = self.columns[:, target] - columns @ coefficients
-        scores = self.problems.sums(own_parts * (residual[:, None] + own_parts * coefficients))
+        columns = self.columns.T[parents]
+        own_parts = (inverse[:count] / inverse.diagonal()[:count, None]) @ columns
+        residual = self.columns[:, target] - coefficients @ columns
+        products = own_parts * (residual + own_parts * coefficients[:count, None])
+        scores = self.problems.sums(products.T)
         variances = np.maximum(self.problem_weights @ scores**2, np.finfo(np.float64).tiny)
         statistics: Floats = (self.problem_weights @ scores) ** 2 / variances
         return statistics

@@ -1,22 +1,25 @@
 """Learning a graph in two steps, and keeping the edges that most resamples agree on."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from analysis.graph.data import GraphData, Node
+from analysis.graph.data import GraphData
+from analysis.graph.direction import open_directions
+from analysis.graph.rules import Node
+from analysis.graph.screening import screen_features
 from analysis.graph.search import OrderSearch
-from analysis.study import Bools
 
 Discovery = Literal["dibs", "search"]
-_Pair = tuple[int, int]
+_Votes = Mapping[tuple[Node, Node], float]
 
 _STARTS = 4
 _RESAMPLES = 40
 _MIN_CONFIDENCE = 0.5
+_STAND_IN = 0.9  # correlation within problems
 
 
 @dataclass(frozen=True)
@@ -25,66 +28,135 @@ class Edge:
     target: Node
     weight: float  # standardised within problems, with the target's other parents held
     confidence: float
+    link_confidence: float  # in either direction
+    is_required: bool
 
 
-def learn_graph(data: GraphData, discovery: Discovery, seed: int) -> list[Edge]:
-    """Learn the edges into features, then those into metrics."""
+@dataclass(frozen=True)
+class OpenLink:
+    """Two nodes that are linked, though neither direction has the confidence of an edge."""
+
+    first: Node
+    second: Node
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Graph:
+    edges: Sequence[Edge]
+    open_links: Sequence[OpenLink]
+    stand_ins: Mapping[Node, Sequence[Node]]  # features so alike that a node speaks for them
+
+
+def learn_graph(candidates: GraphData, discovery: Discovery, seed: int) -> Graph:
+    """Screen the features, learn the edges into them, then those into metrics, and bootstrap."""
     start_rng, resample_rng = np.random.default_rng(seed % 2**64).spawn(2)
-    allowed = data.allowed_edges()
-    tiers = [tier for tier in (data.tier("feature"), data.tier("metric")) if tier]
-    orders = [_best_order(data, tier, allowed, discovery, start_rng) for tier in tiers]
-    confidences = _acyclic(_bootstrap(data, orders, allowed, resample_rng), len(data.nodes))
+    screened = screen_features(candidates)
+    data = candidates.with_features(screened)
+    order = [
+        data.nodes[node]
+        for tier in _learned_tiers(data)
+        for node in _best_order(data, tier, discovery, start_rng)
+    ]
+    speakers = _speakers(candidates, screened)
+    votes = _bootstrap(candidates, order, speakers, resample_rng)
+    edges = _edges(candidates, votes)
+    stand_ins = defaultdict(list)
+    for feature, speaker in speakers.items():
+        stand_ins[candidates.nodes[speaker]].append(candidates.nodes[feature])
+    return Graph(edges, _open_links(votes, edges), stand_ins)
 
-    edges = []
-    for target in sorted({target for _, target in confidences}):
-        parents = sorted(source for source, other in confidences if other == target)
-        edges += [
-            Edge(data.nodes[source], data.nodes[target], float(weight), confidences[source, target])
-            for source, weight in zip(parents, data.coefficients(target, parents), strict=True)
-        ]
-    return edges
+
+def _learned_tiers(data: GraphData) -> list[list[int]]:
+    return [tier for tier in (data.tier("feature"), data.tier("metric")) if tier]
 
 
 def _best_order(
-    data: GraphData,
-    tier: Sequence[int],
-    allowed: Bools,
-    discovery: Discovery,
-    rng: np.random.Generator,
+    data: GraphData, tier: Sequence[int], discovery: Discovery, rng: np.random.Generator
 ) -> list[int]:
-    if not allowed[np.ix_(tier, tier)].any():
-        return list(tier)  # with no edges inside the tier, every order gives the same graph
-    if discovery == "dibs":
+    search = OrderSearch(data, tier)
+    starts = [rng.permutation(tier).tolist() for _ in range(_STARTS)]
+    if discovery == "dibs" and search.has_choice_of_order():
         from analysis.graph.particles import propose_orders  # JAX takes seconds to import
 
-        starts = propose_orders(data, tier, allowed, _STARTS, rng)
-    else:
-        starts = [rng.permutation(tier).tolist() for _ in range(_STARTS)]
-    search = OrderSearch(data, tier, allowed)
+        starts = propose_orders(data, tier, _STARTS, rng)
     return max(map(search.refine, starts), key=search.score)
 
 
+def _speakers(candidates: GraphData, screened: list[int]) -> dict[int, int]:
+    """Map each feature that screening passed over to a very similar one that it kept, if any.
+
+    Resamples choose among such features by chance, and would split the vote for a sure edge.
+    """
+    if not screened:
+        return {}
+    others = [feature for feature in candidates.tier("feature") if feature not in screened]
+    likeness = np.abs(candidates.moments[np.ix_(others, screened)])
+    return {
+        feature: screened[row.argmax()]
+        for feature, row in zip(others, likeness, strict=True)
+        if row.max() >= _STAND_IN
+    }
+
+
 def _bootstrap(
-    data: GraphData, orders: Sequence[Sequence[int]], allowed: Bools, rng: np.random.Generator
-) -> dict[_Pair, float]:
-    """Return each edge's share of resamples of the problems, each searched from the best order."""
-    n_problems = len(data.problems)
-    counts: Counter[_Pair] = Counter()
+    candidates: GraphData,
+    order: Sequence[Node],
+    speakers: Mapping[int, int],
+    rng: np.random.Generator,
+) -> _Votes:
+    """Screen and search each resample of the problems, starting from the best order.
+
+    An edge that the resample cannot point gives half a vote to each direction.
+    """
+    ranks = {node: rank for rank, node in enumerate(order)}
+    votes: dict[tuple[Node, Node], float] = defaultdict(float)
     for _ in range(_RESAMPLES):
-        draws = np.bincount(rng.integers(n_problems, size=n_problems), minlength=n_problems)
-        resample = replace(data, problem_weights=draws.astype(np.float64))
-        for order in orders:
-            search = OrderSearch(resample, order, allowed)
-            counts.update(search.edges(search.refine(order)))
-    return {pair: count / _RESAMPLES for pair, count in counts.items()}
+        resample = candidates.resampled(rng)
+        data = resample.with_features([*{speakers.get(i, i) for i in screen_features(resample)}])
+        edges = np.zeros_like(data.allowed)
+        for tier in _learned_tiers(data):
+            search = OrderSearch(data, tier)
+            start = sorted((ranks.get(data.nodes[node], len(order)), node) for node in tier)
+            edges |= search.edges(search.refine([node for _, node in start]))
+        is_open = open_directions(edges, data.allowed)
+        shares = edges - is_open / 2 + is_open.T / 2
+        for source, target in np.argwhere(shares):
+            votes[data.nodes[source], data.nodes[target]] += float(shares[source, target])
+    return {pair: count / _RESAMPLES for pair, count in votes.items()}
 
 
-def _acyclic(confidences: Mapping[_Pair, float], n_nodes: int) -> dict[_Pair, float]:
+def _edges(data: GraphData, votes: _Votes) -> list[Edge]:
     """Keep confident edges, surest first. Majorities of different resamples can form a cycle."""
-    reaches = np.eye(n_nodes, dtype=np.bool_)
-    kept = {}
-    for (source, target), confidence in sorted(confidences.items(), key=lambda x: (-x[1], x[0])):
-        if confidence >= _MIN_CONFIDENCE and not reaches[target, source]:
-            kept[source, target] = confidence
-            reaches |= np.outer(reaches[:, source], reaches[target])
-    return kept
+    confident = {
+        (data.places[source.name], data.places[target.name]): confidence
+        for (source, target), confidence in votes.items()
+        if confidence >= _MIN_CONFIDENCE
+    }
+    reaches = np.eye(len(data.nodes), dtype=np.bool_)
+    parents = defaultdict(list)
+    for i, j in sorted(confident, key=lambda pair: (~data.required[pair], -confident[pair], pair)):
+        if not reaches[j, i]:
+            parents[j].append(i)
+            reaches |= np.outer(reaches[:, i], reaches[j])
+
+    edges = []
+    for j, sources in sorted(parents.items()):
+        for i, weight in zip(sources, data.coefficients(j, sources), strict=True):
+            source, target = data.nodes[i], data.nodes[j]
+            either_way = confident[i, j] + votes.get((target, source), 0.0)
+            is_required = bool(data.required[i, j])
+            edges.append(
+                Edge(source, target, float(weight), confident[i, j], either_way, is_required)
+            )
+    return edges
+
+
+def _open_links(votes: _Votes, edges: Sequence[Edge]) -> list[OpenLink]:
+    drawn = [{edge.source, edge.target} for edge in edges]
+    links = [
+        OpenLink(first, second, confidence + votes[second, first])
+        for (first, second), confidence in votes.items()
+        if first.name < second.name and (second, first) in votes and {first, second} not in drawn
+    ]
+    return [link for link in links if link.confidence >= _MIN_CONFIDENCE]

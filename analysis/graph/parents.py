@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.graph.data import GraphData
-from analysis.study import Bools
 
 # The order search asks about hundreds of thousands of sets, so they are bits of an integer.
 NodeSet = int
@@ -26,6 +25,10 @@ class Family(NamedTuple):
     score: float  # twice the log-likelihood, less the threshold for each parent
 
 
+# An order that puts a required parent after its child must lose to any that does not.
+_BROKEN_RULE = Family(0, -1e9)
+
+
 class _Options(NamedTuple):
     score: float
     additions: list[NodeSet]  # those that raise the score, best first
@@ -35,8 +38,10 @@ class _Options(NamedTuple):
 class ParentFinder:
     """Greedy growing and shrinking of one node's parents, under a linear Gaussian score."""
 
-    def __init__(self, data: GraphData, target: int, allowed: Bools) -> None:
-        self._data, self._target, self._allowed = data, target, allowed
+    def __init__(self, data: GraphData, target: int) -> None:
+        self._data, self._target, self._allowed = data, target, data.allowed[:, target]
+        self._is_required = data.required[:, target]
+        self._required = node_set(np.flatnonzero(self._is_required).tolist())
         self._options: dict[NodeSet, _Options] = {}
         self._families: dict[NodeSet, Family] = {}
 
@@ -46,7 +51,9 @@ class ParentFinder:
         return self._families[available]
 
     def _climb(self, available: NodeSet) -> Family:
-        parents = 0
+        parents = self._required
+        if parents & ~available:
+            return _BROKEN_RULE
         while True:
             options = self._options.get(parents) or self._explore(parents)
             for addition in options.additions:
@@ -79,6 +86,7 @@ class ParentFinder:
         removal = 0
         if given:
             losses = fitted[:, target] ** 2 / inverse.diagonal()
+            losses[self._is_required[given]] = np.inf
             if losses.min() < noise * (break_even - 1) * 0.999:
                 removal = 1 << given[losses.argmin()]
         score = -data.degrees_of_freedom * math.log(noise) - data.threshold * len(given)

@@ -13,7 +13,7 @@ import numpy as np
 from dibs.inference import JointDiBS
 
 from analysis.graph.data import GraphData
-from analysis.study import Bools, Floats
+from analysis.study import Floats
 
 _STEPS = 400
 _SIZE_STEP = 16  # graphs are padded to a few sizes, since each size takes seconds to compile
@@ -48,28 +48,30 @@ class _FlatPrior:
 
 
 def propose_orders(
-    data: GraphData, tier: Sequence[int], allowed: Bools, count: int, rng: np.random.Generator
+    data: GraphData, tier: Sequence[int], count: int, rng: np.random.Generator
 ) -> list[list[int]]:
     """Run one DiBS step, over the edges into one tier, and return each particle's order of it."""
-    particles = sample_particles(data, tier, allowed, count, rng)
+    particles = sample_particles(data, tier, count, rng)
     return [_order_of(np.abs(weights), tier) for weights in particles]
 
 
 def sample_particles(
-    data: GraphData, tier: Sequence[int], allowed: Bools, count: int, rng: np.random.Generator
+    data: GraphData, tier: Sequence[int], count: int, rng: np.random.Generator, steps: int = _STEPS
 ) -> Floats:
     """Return the particles' edge weights, by particle, source and target; zero for no edge."""
     used = max(tier) + 1
     size = max(_MIN_SIZE, used + -used % _SIZE_STEP)
     moments, mask = np.eye(size), np.zeros((size, size))
     moments[:used, :used] = data.moments[:used, :used]
-    mask[:used, tier] = allowed[:used, tier]
+    mask[:used, tier] = data.allowed[:used, tier]
     key = jax.random.key(rng.integers(2**31))
-    particles = _sample(key, moments, mask, float(data.degrees_of_freedom), data.threshold, count)
+    particles = _sample(
+        key, moments, mask, float(data.degrees_of_freedom), data.threshold, count, steps
+    )
     return np.asarray(particles, dtype=np.float64)[:, :used, :used]
 
 
-@jax.jit(static_argnames="count")
+@jax.jit(static_argnames=("count", "steps"))
 def _sample(
     key: jax.Array,
     moments: jax.Array,
@@ -77,6 +79,7 @@ def _sample(
     degrees_of_freedom: jax.Array,
     threshold: jax.Array,
     count: int,
+    steps: int,
 ) -> jax.Array:
     # dibs-lib compiles its data in as constants. Built inside a traced function it gets them as
     # arguments, and one compilation serves every model.
@@ -91,7 +94,7 @@ def _sample(
         n_grad_mc_samples=2,
         n_acyclicity_mc_samples=1,
     )
-    graphs, weights = dibs.sample(key=key, n_particles=count, steps=_STEPS)
+    graphs, weights = dibs.sample(key=key, n_particles=count, steps=steps)
     return jnp.asarray(graphs * allowed * weights)
 
 

@@ -1,24 +1,27 @@
 """Choosing the rows and nodes of a model's graph, and saying what was left out and why."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.graph.data import NEAR_DUPLICATE, GraphData, Node, edge_threshold
-from analysis.graph.screening import screen_features
+from analysis.graph.data import NEAR_DUPLICATE, GraphData, edge_threshold
+from analysis.graph.rules import NO_RULES, EdgeRules, Node, edge_masks
 from analysis.phrases import counted, listed
+from analysis.readability import is_incidental
 from analysis.study import MIN_PROBLEMS, Check, Floats, Level, Observations, Study
 from analysis.within import (
     Groups,
     as_columns,
+    decompose,
     design_matrix,
-    least_squares_weights,
     problems_comparing,
     residuals,
 )
 
-_MIN_SHARE_OF_ROWS = 0.75
+# The share of rows that a tier's columns may cost. A feature's gaps are seldom random (short prompts
+# have no adverbs to measure), and there are hundreds more to take its place.
+_AFFORDABLE_LOSS = {"metric": 0.25, "feature": 0.05}
 _NOTHING_LEFT = 1e-6
 _RARELY_VARIES = f"varying in fewer than {MIN_PROBLEMS} problems"
 
@@ -27,14 +30,21 @@ LeftOut = dict[str, list[str]]  # names, by reason
 
 @dataclass(frozen=True)
 class Prepared:
-    data: GraphData | None  # None when no graph can be learned
+    data: GraphData | None  # every candidate node; None when no graph can be learned
     checks: Sequence[Check]
 
 
-def prepare(model: str, study: Study) -> Prepared:
+def prepare(model: str, study: Study, rules: EdgeRules = NO_RULES) -> Prepared:
     left_out: LeftOut = {}
     # Of near-duplicates the first is kept, and a short label tends to be the plain one.
-    features = sorted(study.features, key=lambda feature: (len(feature.label), feature.name))
+    named = rules.names
+    features = sorted(
+        study.features,
+        key=lambda each: (each.name not in named, is_incidental(each), len(each.label), each.name),
+    )
+    if _has_only_templates(study.models[model], study.levels):
+        left_out["fixed by the templates"] = [feature.name for feature in features]
+        features = []
     measures = [Node(feature.name, "feature", feature.label) for feature in features]
     measures += [Node(metric.name, "metric", metric.label) for metric in study.metrics]
     rows, measures = _complete_rows(study.models[model], measures, left_out)
@@ -42,25 +52,46 @@ def prepare(model: str, study: Study) -> Prepared:
         reason = f"it needs {MIN_PROBLEMS} problems with two or more measured prompts"
         return _skipped(model, f"{reason}, and has {n_problems}")
 
-    candidates = _within_problems(rows, study.levels, measures, left_out)
+    candidates = _within_problems(rows, study.levels, measures, rules, left_out)
     if not candidates.tier("metric"):
         return _skipped(model, f"no metric varies in {MIN_PROBLEMS} or more problems")
     usable = _distinct_features(candidates, left_out)
-    data = screen_features(candidates, usable)
+    data = candidates.with_features(usable)
     if not usable and not data.tier("intention"):
         return _skipped(model, f"no level or feature varies in {MIN_PROBLEMS} or more problems")
 
     detail = f"Learned from {len(rows):,} prompts of {n_problems:,} problems."
-    detail += "".join(f" Left out, {why}: {listed(names)}." for why, names in left_out.items())
-    screened = "Skipped: no feature is measured and varies enough, so the graph has none."
-    if usable:
-        kept = len(data.tier("feature"))
-        screened = f"Screening kept {kept} of {counted(len(usable), 'usable feature')}."
+    detail += "".join(
+        f" Left out, {why}: {listed(names)}." for why, names in left_out.items() if names
+    )
+    screened = f"The graph could draw on {counted(len(usable), 'distinct feature')}."
+    if not usable:
+        screened = "Skipped: no feature is measured and varies on its own, so the graph has none."
     checks = [
         Check(model, "graph", True, detail),
         Check(model, "graph_features", bool(usable), screened),
+        *_check_rules(model, data, rules),
     ]
     return Prepared(data, checks)
+
+
+def _has_only_templates(rows: Observations, levels: Sequence[Level]) -> bool:
+    """Then a problem and its levels fix the prompt, and no feature can be told from the levels."""
+    used = [level for level in levels if rows.has(level.factor, level.name).any()]
+    return bool(used) and all(level.is_template for level in used)
+
+
+def _check_rules(model: str, data: GraphData, rules: EdgeRules) -> Iterator[Check]:
+    unmet = [
+        f"{source} -> {target}"
+        for source, target in rules.required
+        if source not in data.places or target not in data.places
+    ]
+    if unmet:
+        detail = f"Not drawn, because one end was left out of the graph: {listed(unmet)}."
+        yield Check(model, "required_edges", False, detail)
+    elif rules.required:
+        yield Check(model, "required_edges", True, "Every required edge is in the graph.")
 
 
 def _skipped(model: str, reason: str) -> Prepared:
@@ -82,22 +113,27 @@ def _complete_rows(
     most = max((counts[node] for node in measures if node.tier == "metric"), default=0)
 
     kept = set()
-    for node in sorted(measures, key=lambda node: (node.tier != "metric", -counts[node])):
-        if (complete & measured[node]).sum() >= max(_MIN_SHARE_OF_ROWS * most, 1):
-            complete = complete & measured[node]
-            kept.add(node)
-        else:
-            left_out.setdefault("too often unmeasured", []).append(node.name)
+    for tier, loss in _AFFORDABLE_LOSS.items():
+        needed = max((1 - loss) * min(most, complete.sum()), 1)
+        for node in sorted(measures, key=lambda node: -counts[node]):
+            if node.tier == tier and (complete & measured[node]).sum() >= needed:
+                complete = complete & measured[node]
+                kept.add(node)
+    left_out["too often unmeasured"] = [node.name for node in measures if node not in kept]
     return rows.comparable(complete & bool(most)), [node for node in measures if node in kept]
 
 
 def _within_problems(
-    rows: Observations, levels: Sequence[Level], measures: Sequence[Node], left_out: LeftOut
+    rows: Observations,
+    levels: Sequence[Level],
+    measures: Sequence[Node],
+    rules: EdgeRules,
+    left_out: LeftOut,
 ) -> GraphData:
     """Remove problems, the combination indicator and levels unfit to be nodes from every column."""
     problems, blocks = Groups(rows.problems), Groups(rows.blocks)
     design = design_matrix(rows, levels)
-    _, identified, _ = least_squares_weights(design)
+    _, _, identified = decompose(design)
     n_compared = np.array(problems_comparing(rows, levels)).sum(axis=1).min(axis=0)
     is_node = identified & np.append(n_compared >= MIN_PROBLEMS, False)
 
@@ -128,13 +164,15 @@ def _within_problems(
         else:
             left_out.setdefault("fixed by the levels", []).append(node.name)
     freedom = max(len(rows) - len(blocks) - int(design[:, ~is_node].any(axis=0).sum()), 1)
+    matrix = np.asfortranarray(matrix[:, remains] / lengths[remains])
     return GraphData(
         nodes,
-        np.asfortranarray(matrix[:, remains] / lengths[remains]),
+        matrix,
         problems,
         freedom,
         edge_threshold(freedom, len(nodes)),
         np.ones(len(problems)),
+        *edge_masks(nodes, matrix, rules),
     )
 
 
@@ -145,7 +183,7 @@ def _distinct_features(data: GraphData, left_out: LeftOut) -> list[int]:
     for feature in data.tier("feature"):
         name = data.nodes[feature].name
         explained = data.coefficients(feature, intentions) @ data.moments[intentions, feature]
-        twins = [other for other in kept if abs(data.moments[feature, other]) >= NEAR_DUPLICATE]
+        twins = np.compress(np.abs(data.moments[feature, kept]) >= NEAR_DUPLICATE, kept).tolist()
         if explained >= NEAR_DUPLICATE**2:
             left_out.setdefault("fixed by the levels", []).append(name)
         elif twins:

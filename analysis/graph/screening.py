@@ -1,77 +1,117 @@
-"""Forward selection of the features that say something which those already chosen do not.
+"""Choosing the features that say something which those already chosen do not.
 
 Judged one at a time, every proxy of a relevant feature would pass, and crowd the graph.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from analysis.graph.data import NEAR_DUPLICATE, GraphData
+from analysis.study import Floats
 
-_MAX_FEATURES = 30
+MAX_FEATURES = 30
 # An intention moves a great many features, so it may bring in only its clearest few.
 _MAX_PER_INTENTION = 3
 
 
-class _Candidate(NamedTuple):
-    statistic: float
-    feature: int
-    target: int
+def screen_features(data: GraphData) -> list[int]:
+    """Return the features that predict a metric or that an intention moves, given the others.
 
-
-def screen_features(data: GraphData, features: Sequence[int]) -> GraphData:
-    """Keep the features that predict a metric, then those that an intention moves."""
+    A blend of two real causes predicts best at first and is useless once both are in, so each
+    round of adding is followed by one of dropping.
+    """
     intentions, metrics = data.tier("intention"), data.tier("metric")
-    chosen: list[int] = []
-    for targets, quota in ((metrics, _MAX_FEATURES), (intentions, _MAX_PER_INTENTION)):
-        brought_in: Counter[int] = Counter()
-        while len(chosen) < _MAX_FEATURES:
-            rest = [feature for feature in features if feature not in chosen]
-            open_targets = [target for target in targets if brought_in[target] < quota]
-            best = _best_candidate(data, rest, open_targets, intentions + chosen)
-            if best is None:
+    pinned = [i for i in data.tier("feature") if (data.required[i] | data.required[:, i]).any()]
+    chosen = _add(data, pinned, metrics, MAX_FEATURES)
+    chosen = _drop(data, chosen, metrics, pinned)
+    chosen = _add(data, chosen, intentions, _MAX_PER_INTENTION)
+    return sorted(_drop(data, chosen, intentions + metrics, pinned))
+
+
+def other_predictors(data: GraphData, target: int, known: Sequence[int], bar: float) -> list[int]:
+    """Return further features that each raise twice the target's log-likelihood by the bar."""
+    features, given = data.tier("feature"), data.tier("intention") + list(known)
+    found: list[int] = []
+    while features and len(found) < MAX_FEATURES:
+        [statistics] = _gains(data, features, [target], given + found)
+        if statistics.max() <= bar:
+            break
+        found.append(features[statistics.argmax()])
+    return found
+
+
+def _add(data: GraphData, start: list[int], targets: list[int], quota: int) -> list[int]:
+    features, intentions, chosen = data.tier("feature"), data.tier("intention"), list(start)
+    is_open = np.ones((len(targets), len(features)), dtype=np.bool_)
+    brought_in: Counter[int] = Counter()
+    while is_open.any() and len(chosen) < MAX_FEATURES:
+        gains = _gains(data, features, targets, intentions + chosen)
+        while (gains := gains * is_open).max() > data.threshold:
+            row, column = np.unravel_index(gains.argmax(), gains.shape)
+            target, feature = targets[row], features[column]
+            given = [node for node in intentions + chosen if node != target]
+            if data.clustered_statistics(target, [feature], given)[0] > data.threshold:
                 break
-            chosen.append(best.feature)
-            brought_in[best.target] += 1
-    kept = intentions + sorted(chosen) + metrics
-    return replace(
-        data,
-        nodes=[data.nodes[i] for i in kept],
-        columns=np.asfortranarray(data.columns[:, kept]),
-    )
+            is_open[row, column] = False
+        else:
+            break
+        chosen.append(feature)
+        brought_in[target] += 1
+        is_open[row] &= brought_in[target] < quota
+    return chosen
 
 
-def _best_candidate(
-    data: GraphData, features: list[int], targets: list[int], known: list[int]
-) -> _Candidate | None:
-    given = {target: [node for node in known if node != target] for target in targets}
-    candidates = [
-        c for target in targets for c in _candidates(data, features, target, given[target])
-    ]
-    for candidate in sorted(candidates, reverse=True):
-        parents = [candidate.feature, *given[candidate.target]]
-        if data.clustered_statistics(candidate.target, parents)[0] > data.threshold:
-            return candidate
-    return None
+def _drop(data: GraphData, start: list[int], targets: list[int], pinned: list[int]) -> list[int]:
+    chosen = list(start)
+    while optional := [feature for feature in chosen if feature not in pinned]:
+        losses = _losses(data, optional, targets, data.tier("intention") + chosen).max(axis=0)
+        if losses.min() > data.threshold:
+            break
+        chosen.remove(optional[losses.argmin()])
+    return chosen
 
 
-def _candidates(
-    data: GraphData, features: list[int], target: int, given: list[int]
-) -> list[_Candidate]:
-    """Return the features whose partial correlation with the target pays for an edge."""
-    moments, nodes = data.moments, [*features, target]
-    cross = moments[np.ix_(given, nodes)]
-    fitted = np.linalg.solve(moments[np.ix_(given, given)], cross)
-    variances = moments[nodes, nodes] - (cross * fitted).sum(axis=0)
-    covariances = moments[features, target] - cross[:, :-1].T @ fitted[:, -1]
-    explained = covariances**2 / (variances[:-1] * variances[-1])
-    statistics = -(data.degrees_of_freedom - len(given)) * np.log1p(-explained)
-    is_new = variances[:-1] > 1 - NEAR_DUPLICATE**2
-    return [
-        _Candidate(float(statistics[i]), features[i], target)
-        for i in np.flatnonzero(is_new & (statistics > data.threshold))
-    ]
+def _gains(data: GraphData, features: list[int], targets: list[int], known: list[int]) -> Floats:
+    """Return the chi-square of adding each feature, by target. A target may be among the known."""
+    moments = data.moments
+    inverse = np.linalg.inv(moments[known][:, known])
+    fitted = inverse @ moments[known]
+    variances = moments.diagonal() - (moments[known] * fitted).sum(axis=0)
+    is_new = variances[features] > (1 - NEAR_DUPLICATE**2) * moments.diagonal()[features]
+    is_new &= ~np.isin(features, known)
+    left = np.where(is_new, variances[features], np.inf)
+    shares = []
+    for target in targets:
+        if target in known:
+            place = known.index(target)
+            odds = fitted[place, features] ** 2 / (inverse[place, place] * left)
+            shares.append(odds / (1 + odds))
+        else:
+            covariances = (moments[target] - moments[known, target] @ fitted)[features]
+            shares.append(covariances**2 / (left * variances[target]))
+    return _chi_square(data, np.array(shares), len(known))
+
+
+def _losses(data: GraphData, features: list[int], targets: list[int], known: list[int]) -> Floats:
+    """Return the chi-square of dropping each of these known features, by target."""
+    inverse = np.linalg.inv(data.moments[known][:, known])
+    places = [known.index(feature) for feature in features]
+    shares = []
+    for target in targets:
+        if target in known:
+            place = known.index(target)
+            scales = inverse[place, place] * inverse.diagonal()[places]
+            shares.append(inverse[place, places] ** 2 / scales)
+        else:
+            fitted = inverse @ data.moments[known, target]
+            noise = data.moments[target, target] - data.moments[known, target] @ fitted
+            odds = fitted[places] ** 2 / (inverse.diagonal()[places] * noise)
+            shares.append(odds / (1 + odds))
+    return _chi_square(data, np.array(shares), len(known))
+
+
+def _chi_square(data: GraphData, squared_correlations: Floats, n_known: int) -> Floats:
+    freedom = max(data.degrees_of_freedom - n_known, 0)
+    return -freedom * np.log1p(-np.clip(squared_correlations, 0, 1 - 1e-12))

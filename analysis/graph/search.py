@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import or_
 
+import numpy as np
+
 from analysis.graph.data import GraphData
 from analysis.graph.parents import NodeSet, ParentFinder, members, node_set
 from analysis.study import Bools
@@ -16,14 +18,20 @@ _MIN_GAIN = 1e-3  # orders that give equivalent graphs differ by rounding alone
 
 
 class OrderSearch:
-    def __init__(self, data: GraphData, tier: Sequence[int], allowed: Bools) -> None:
+    def __init__(self, data: GraphData, tier: Sequence[int]) -> None:
         self._data = data
         self._earlier_tiers = node_set(range(min(tier)))
-        self._finders = {node: ParentFinder(data, node, allowed[:, node]) for node in tier}
+        self._finders = {node: ParentFinder(data, node) for node in tier}
+
+    def has_choice_of_order(self) -> bool:
+        """Say whether any node of the tier is worth having as the parent of another."""
+        tier = node_set(self._finders)
+        everything = self._earlier_tiers | tier
+        return any(finder.best(everything).parents & tier for finder in self._finders.values())
 
     def refine(self, start: Sequence[int]) -> list[int]:
         """Move nodes until no single move improves the order."""
-        order, previous = list(start), None
+        order, previous = self._obeying_rules(start), None
         while order != previous:
             previous = order
             for node in previous:
@@ -36,12 +44,19 @@ class OrderSearch:
             for node, before in zip(order, self._predecessors(order), strict=False)
         )
 
-    def edges(self, order: Sequence[int]) -> list[tuple[int, int]]:
-        return [
-            (parent, node)
-            for node, before in zip(order, self._predecessors(order), strict=False)
-            for parent in self._supported(node, members(self._finders[node].best(before).parents))
-        ]
+    def edges(self, order: Sequence[int]) -> Bools:
+        """Mark the edges into this tier, by source and then target."""
+        edges = np.zeros_like(self._data.allowed)
+        for node, before in zip(order, self._predecessors(order), strict=False):
+            edges[self._supported_parents(node, before), node] = True
+        return edges
+
+    def _obeying_rules(self, start: Sequence[int]) -> list[int]:
+        """Delay each node until its required parents have come."""
+        order, rest = [], list(start)
+        while rest:
+            order.append(rest.pop(self._data.required[rest][:, rest].any(axis=0).argmin()))
+        return order
 
     def _predecessors(self, order: Sequence[int]) -> list[NodeSet]:
         """Return what comes before each place in the order, and before its end."""
@@ -67,11 +82,28 @@ class OrderSearch:
             return order
         return [*others[:place], node, *others[place:]]
 
-    def _supported(self, node: int, parents: list[int]) -> list[int]:
-        """Drop parents, weakest first, until the problems themselves agree on all that remain."""
-        while parents:
-            statistics = self._data.clustered_statistics(node, parents)
-            if statistics.min() > self._data.threshold:
-                break
-            del parents[statistics.argmin()]
-        return parents
+    def _supported_parents(self, node: int, available: NodeSet) -> list[int]:
+        """Bar parents, weakest first, until the problems themselves agree on all that remain.
+
+        A feature that merely tracks the levels is cheaper than an edge from each of them, and
+        would take their credit. So every parent but a level is tested with all the levels held.
+        """
+        data, levels = self._data, self._data.tier("intention")
+        while True:
+            parents = members(self._finders[node].best(available).parents)
+            optional = [parent for parent in parents if not data.required[parent, node]]
+            measured = [parent for parent in optional if parent not in levels]
+            assigned = [parent for parent in optional if parent in levels]
+            weakest = self._unsupported(node, measured, {*parents, *levels})
+            if weakest is None:
+                weakest = self._unsupported(node, assigned, {*parents})
+            if weakest is None:
+                return parents
+            available ^= 1 << weakest
+
+    def _unsupported(self, node: int, tested: list[int], held: set[int]) -> int | None:
+        """Return the weakest of the tested parents, if it fails the clustered test."""
+        if not tested:
+            return None
+        statistics = self._data.clustered_statistics(node, tested, sorted(held.difference(tested)))
+        return tested[statistics.argmin()] if statistics.min() <= self._data.threshold else None

@@ -58,6 +58,12 @@ def _has_the_prompt(template: str) -> str:
     return template
 
 
+def _is_an_edge(value: object) -> object:
+    if not isinstance(value, list) or len(value) != 2:
+        raise SettingError("this is not an edge.", 'write edges like [["t_word", "pass_rate"]].')
+    return value
+
+
 def _as_texts(value: object) -> list[str]:
     return [str(each) for each in (value if isinstance(value, list) else [value])]
 
@@ -69,6 +75,7 @@ def _as_level(value: object) -> object:
 ExistingPath = Annotated[Path, Field(strict=False), AfterValidator(_existing)]
 Name = Annotated[str, Field(min_length=1)]
 LevelName = Annotated[Name, BeforeValidator(_as_level)]
+Edge = Annotated[list[Name], BeforeValidator(_is_an_edge)]
 Count = Annotated[int, Field(ge=1)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -244,6 +251,8 @@ class Grading(Section):
 
 class Analysis(Section):
     discovery: Literal["dibs", "search"] = "dibs"
+    forbidden_edges: list[Edge] = []
+    required_edges: list[Edge] = []
 
 
 class Import(Section):

@@ -16,6 +16,7 @@ from ingest.inputs import Inputs, load_inputs
 from ingest.parsing.stage import parse_missing
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import Study, load_study
+from promptcause.workflows.edge_rules import edge_rules
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs, mark_up_to_date
 from promptcause.workflows.stages import STAGES
 from warehouse.dbt import build_marts
@@ -47,6 +48,7 @@ def run_study(
             progress.say("Nothing to do: the warehouse is up to date.")
             return None
         inputs = load_inputs(study)
+        edge_rules(inputs)  # a wrong rule must stop the run before anything is spent
         stages = STAGES[: STAGES.index(until) + 1]
         with Pool(study.settings.grading) as pool:
             can_grade = _start_grader(pool, inputs, is_needed="grade" in stages)
@@ -118,7 +120,8 @@ class _Run:
             from analysis.run import analyse
 
             discovery, seed = self._settings.analysis.discovery, self._settings.design.seed
-            analyse(self._draft.db, self._progress, discovery=discovery, seed=seed)
+            rules = edge_rules(self._inputs)
+            analyse(self._draft.db, self._progress, discovery=discovery, seed=seed, rules=rules)
         if finished_inputs_key:
             mark_up_to_date(self._draft.db, finished_inputs_key)
 

@@ -1,0 +1,28 @@
+"""Columns that let a regression line bend at the quartiles of a feature."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.study import Floats
+
+# With fewer, the bends would leave the feature no variation of its own.
+_MIN_DISTINCT_VALUES = 20
+_MIN_SHARE_EACH_SIDE = 0.1
+
+
+class Bends(NamedTuple):
+    """Each slope averages zero, so the feature's own coefficient is its curve's average slope."""
+
+    columns: Floats
+    slopes: Floats  # by row and column
+
+
+def bends_of(values: Floats) -> Bends:
+    knots = np.unique(np.quantile(values, [0.25, 0.5, 0.75]))
+    centred = values[:, None] - knots
+    smaller_side = np.minimum((centred > 0).mean(axis=0), (centred < 0).mean(axis=0))
+    has_enough = len(np.unique(values)) >= _MIN_DISTINCT_VALUES
+    centred = centred[:, (smaller_side > _MIN_SHARE_EACH_SIDE) & has_enough]
+    slopes = (centred > 0) - (centred > 0).mean(axis=0)
+    return Bends(centred * slopes, slopes)

@@ -1,0 +1,179 @@
+"""What a feature of the prompt does to a metric, by double machine learning (EconML).
+
+Nobody randomised the features. These estimates assume that no unmeasured property of the prompt
+drives both the feature and the metric.
+"""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.bends import Bends, bends_of
+from analysis.effects import Effect
+from analysis.estimates import Estimate
+from analysis.graph.data import GraphData
+from analysis.graph.rules import Pair
+from analysis.graph.screening import other_predictors
+from analysis.regression import Regression
+from analysis.study import Floats, Level, Measure, Observations, Study
+from analysis.within import Groups, as_columns, design_matrix, draw_folds
+
+# With fewer problems, the features that reach the graph are often those whose effect luck inflated.
+EXPLORATORY_BELOW = 100
+_FOLDS = 5
+_NEARLY_AS_MOVED = 0.8
+_DISTINCT_LEADS = 0.7  # correlation within problems
+
+
+@dataclass(frozen=True)
+class FeatureEffect:
+    """The change in a metric per unit of a feature, with the levels and other features held."""
+
+    model: str
+    feature: Measure
+    metric: Measure
+    estimate: Estimate
+    n_problems: int
+    is_in_graph: bool  # or else only a lead, which stands for all that changes with it
+
+    @property
+    def is_exploratory(self) -> bool:
+        return self.n_problems < EXPLORATORY_BELOW or not self.is_in_graph
+
+
+def estimate_feature_effects(
+    model: str,
+    study: Study,
+    candidates: GraphData,
+    edges: Collection[Pair],
+    effects: Sequence[Effect],
+    seed: int,
+) -> Iterator[FeatureEffect]:
+    """Yield the effect of each feature that the graph leads to a metric, or else of some leads."""
+    features = {feature.name: feature for feature in study.features}
+    rng = np.random.default_rng(seed % 2**64)
+    for metric in (each for each in study.metrics if each.name in candidates.places):
+        carriers = _carriers(metric.name, candidates, edges)
+        moved_by = [
+            e.level for e in effects if (e.model, e.metric) == (model, metric) and e.is_finding
+        ]
+        if not (causes := carriers or _leads(moved_by, metric.name, candidates, edges)):
+            continue
+        controls = _controls(metric.name, causes, candidates, edges) if carriers else []
+        rows = study.models[model].complete(metric.name, *causes, *controls)
+        estimates = double_ml(rows, study.levels, metric.name, causes, controls, rng)
+        n_problems = len(Groups(rows.problems))
+        for cause, estimate in zip(causes, estimates, strict=True):
+            if estimate:
+                yield FeatureEffect(
+                    model, features[cause], metric, estimate, n_problems, bool(carriers)
+                )
+
+
+def double_ml(
+    rows: Observations,
+    levels: Sequence[Level],
+    metric: str,
+    causes: Sequence[str],
+    controls: Sequence[str],
+    rng: np.random.Generator,
+) -> list[Estimate | None]:
+    """Return each cause's average slope within problems, cross-fitted and clustered by problem.
+
+    The levels, the controls and every feature's bends predict both sides. EconML's intervals take
+    rows to be independent, so the errors come from our regression of its residuals.
+    """
+    from econml.dml import LinearDML  # takes seconds to import
+    from sklearn.linear_model import Ridge
+
+    blocks, values = Groups(rows.blocks), rows.values
+    outcome = blocks.deviations(values[metric])
+    treatments = blocks.deviations(as_columns([values[name] for name in causes], len(rows)))
+    bends = [bends_of(values[name]) for name in (*causes, *controls)]
+    curves = [bend.columns for bend in bends] + [values[name][:, None] for name in controls]
+    held = np.hstack([*map(blocks.deviations, curves), design_matrix(rows, levels)])
+    folds, scales = draw_folds(rows.problems, _FOLDS, rng), _scales(treatments)
+
+    learner = Ridge(alpha=0.1, fit_intercept=False)
+    splits = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(_FOLDS)]
+    dml = LinearDML(model_y=learner, model_t=learner, cv=splits, random_state=0)
+    dml.fit(outcome, treatments / scales, W=held / _scales(held), cache_values=True, inference=None)
+
+    outcome_left, treatments_left, *_ = dml.residuals_
+    slopes = np.ravel(dml.const_marginal_effect())
+    clustered = Regression(treatments_left, rows.problems).fit(outcome_left)
+    spreads = _slope_spreads(rows, outcome, treatments, held, bends[: len(causes)])
+    return [
+        each and replace(each.estimate, value=float(slope)).scaled(1 / float(scale)) + spread
+        for each, slope, scale, spread in zip(clustered, slopes, scales, spreads, strict=True)
+    ]
+
+
+def _slope_spreads(
+    rows: Observations, outcome: Floats, treatments: Floats, held: Floats, bends: Sequence[Bends]
+) -> Iterator[Estimate]:
+    """Yield the error from sampling problems that lie on steeper or flatter parts of each curve."""
+    inputs = np.hstack([held, treatments])
+    coefficients = np.linalg.lstsq(inputs / _scales(inputs), outcome)[0] / _scales(inputs)
+    for bend in bends:
+        own, coefficients = np.split(coefficients, [bend.slopes.shape[1]])
+        errors = np.bincount(rows.problems, bend.slopes @ own / len(rows))
+        yield Estimate(0.0, errors.astype(np.float64), math.inf)
+
+
+def _carriers(metric: str, candidates: GraphData, edges: Collection[Pair]) -> list[str]:
+    """Return the ancestors of a metric that still reach it when the other features are held."""
+    tiers = {node.name: node.tier for node in candidates.nodes}
+    reached, frontier = set[str](), {metric}
+    while frontier:
+        parents = {source for source, target in edges if target in frontier} - reached
+        reached |= parents
+        frontier = {name for name in parents if tiers[name] == "metric"}
+    return sorted(name for name in reached if tiers[name] == "feature")
+
+
+def _leads(
+    levels: Sequence[Level], metric: str, candidates: GraphData, edges: Collection[Pair]
+) -> list[str]:
+    """Return the plainest of the features that each of these levels moves most.
+
+    Where no feature reaches a metric, the reader still wants to know how much the obvious suspect
+    could explain. It is chosen without looking at its link to the metric, so its interval is fair.
+    """
+    places, intentions = candidates.places, candidates.tier("intention")
+    features = [i for i in candidates.tier("feature") if candidates.allowed[i, places[metric]]]
+    movers = {source for source, target in edges if places[target] in features}
+    leads: list[int] = []
+    for level in levels:
+        if level.node in movers and not level.is_template:
+            row = intentions.index(places[level.node])
+            shifts = np.abs([candidates.coefficients(i, intentions)[row] for i in features])
+            # The candidates stand in order of plainness.
+            lead = features[np.argmax(shifts >= _NEARLY_AS_MOVED * shifts.max())]
+            if (np.abs(candidates.moments[lead, leads]) < _DISTINCT_LEADS).all():
+                leads.append(lead)
+    return [candidates.nodes[i].name for i in leads]
+
+
+def _controls(
+    metric: str, causes: Sequence[str], candidates: GraphData, edges: Collection[Pair]
+) -> list[str]:
+    """Return the features that drive the causes or predict the metric (double selection).
+
+    A confounder too weak for an edge still biases a slope, so the bar is lower than the graph's.
+    """
+    features, places = candidates.tier("feature"), candidates.places
+    known = [places[cause] for cause in causes]
+    drivers = {places[source] for source, target in edges if target in causes}
+    predictors = other_predictors(
+        candidates, places[metric], known, 2 * math.log(len(features) + 1)
+    )
+    chosen = drivers.union(predictors).intersection(features).difference(known)
+    return [candidates.nodes[i].name for i in sorted(chosen)]
+
+
+def _scales(columns: Floats) -> Floats:
+    spreads = columns.std(axis=0)
+    return np.where(spreads > 0, spreads, 1.0)
