@@ -1,4 +1,4 @@
-"""Columns that let a regression line bend at the quartiles of a feature."""
+"""Columns that let a regression line bend at a few quantiles of a feature."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from analysis.study import Floats
 # With fewer, the bends would leave the feature no variation of its own.
 _MIN_DISTINCT_VALUES = 20
 _MIN_SHARE_EACH_SIDE = 0.1
+_ROWS_FOR_FINE_BENDS = 2000
 
 
 class Bends(NamedTuple):
@@ -19,7 +20,8 @@ class Bends(NamedTuple):
 
 
 def bends_of(values: Floats) -> Bends:
-    knots = np.unique(np.quantile(values, [0.25, 0.5, 0.75]))
+    pieces = 8 if len(values) >= _ROWS_FOR_FINE_BENDS else 4
+    knots = np.unique(np.quantile(values, np.arange(1, pieces) / pieces))
     centred = values[:, None] - knots
     smaller_side = np.minimum((centred > 0).mean(axis=0), (centred < 0).mean(axis=0))
     has_enough = len(np.unique(values)) >= _MIN_DISTINCT_VALUES

@@ -15,7 +15,7 @@ from analysis.effects import Effect
 from analysis.estimates import Estimate
 from analysis.graph.data import GraphData
 from analysis.graph.rules import Pair
-from analysis.graph.screening import other_predictors
+from analysis.graph.suspects import find_carriers, find_controls, find_leads
 from analysis.regression import Regression
 from analysis.study import Floats, Level, Measure, Observations, Study
 from analysis.within import Groups, as_columns, design_matrix, draw_folds
@@ -23,8 +23,6 @@ from analysis.within import Groups, as_columns, design_matrix, draw_folds
 # With fewer problems, the features that reach the graph are often those whose effect luck inflated.
 EXPLORATORY_BELOW = 100
 _FOLDS = 5
-_NEARLY_AS_MOVED = 0.8
-_DISTINCT_LEADS = 0.7  # correlation within problems
 
 
 @dataclass(frozen=True)
@@ -55,13 +53,13 @@ def estimate_feature_effects(
     features = {feature.name: feature for feature in study.features}
     rng = np.random.default_rng(seed % 2**64)
     for metric in (each for each in study.metrics if each.name in candidates.places):
-        carriers = _carriers(metric.name, candidates, edges)
+        carriers = find_carriers(metric.name, candidates, edges)
         moved_by = [
             e.level for e in effects if (e.model, e.metric) == (model, metric) and e.is_finding
         ]
-        if not (causes := carriers or _leads(moved_by, metric.name, candidates, edges)):
+        if not (causes := carriers or find_leads(moved_by, metric.name, candidates, edges)):
             continue
-        controls = _controls(metric.name, causes, candidates, edges) if carriers else []
+        controls = find_controls(metric.name, causes, candidates, edges) if carriers else []
         rows = study.models[model].complete(metric.name, *causes, *controls)
         estimates = double_ml(rows, study.levels, metric.name, causes, controls, rng)
         n_problems = len(Groups(rows.problems))
@@ -121,57 +119,6 @@ def _slope_spreads(
         own, coefficients = np.split(coefficients, [bend.slopes.shape[1]])
         errors = np.bincount(rows.problems, bend.slopes @ own / len(rows))
         yield Estimate(0.0, errors.astype(np.float64), math.inf)
-
-
-def _carriers(metric: str, candidates: GraphData, edges: Collection[Pair]) -> list[str]:
-    """Return the ancestors of a metric that still reach it when the other features are held."""
-    tiers = {node.name: node.tier for node in candidates.nodes}
-    reached, frontier = set[str](), {metric}
-    while frontier:
-        parents = {source for source, target in edges if target in frontier} - reached
-        reached |= parents
-        frontier = {name for name in parents if tiers[name] == "metric"}
-    return sorted(name for name in reached if tiers[name] == "feature")
-
-
-def _leads(
-    levels: Sequence[Level], metric: str, candidates: GraphData, edges: Collection[Pair]
-) -> list[str]:
-    """Return the plainest of the features that each of these levels moves most.
-
-    Where no feature reaches a metric, the reader still wants to know how much the obvious suspect
-    could explain. It is chosen without looking at its link to the metric, so its interval is fair.
-    """
-    places, intentions = candidates.places, candidates.tier("intention")
-    features = [i for i in candidates.tier("feature") if candidates.allowed[i, places[metric]]]
-    movers = {source for source, target in edges if places[target] in features}
-    leads: list[int] = []
-    for level in levels:
-        if level.node in movers and not level.is_template:
-            row = intentions.index(places[level.node])
-            shifts = np.abs([candidates.coefficients(i, intentions)[row] for i in features])
-            # The candidates stand in order of plainness.
-            lead = features[np.argmax(shifts >= _NEARLY_AS_MOVED * shifts.max())]
-            if (np.abs(candidates.moments[lead, leads]) < _DISTINCT_LEADS).all():
-                leads.append(lead)
-    return [candidates.nodes[i].name for i in leads]
-
-
-def _controls(
-    metric: str, causes: Sequence[str], candidates: GraphData, edges: Collection[Pair]
-) -> list[str]:
-    """Return the features that drive the causes or predict the metric (double selection).
-
-    A confounder too weak for an edge still biases a slope, so the bar is lower than the graph's.
-    """
-    features, places = candidates.tier("feature"), candidates.places
-    known = [places[cause] for cause in causes]
-    drivers = {places[source] for source, target in edges if target in causes}
-    predictors = other_predictors(
-        candidates, places[metric], known, 2 * math.log(len(features) + 1)
-    )
-    chosen = drivers.union(predictors).intersection(features).difference(known)
-    return [candidates.nodes[i].name for i in sorted(chosen)]
 
 
 def _scales(columns: Floats) -> Floats:

@@ -49,14 +49,13 @@ def _is_same(one: Effect, other: Effect) -> bool:
 
 
 def _why(explanation: Explanation) -> str:
-    if not explanation.mediators:
-        return f"Why it happens is not known: {explanation.note}."
     metric, named = explanation.metric, explanation.leading[:_MEDIATORS_NAMED]
     if not named:
-        return (
-            "Why it happens is not known: no feature of the prompt clearly carries the change. "
-            f"For example, {_route(explanation.mediators[0], metric)}."
-        )
+        reason = explanation.note or "no feature of the prompt clearly carries the change"
+        moved = [each for each in explanation.mediators if each.shift.interval().excludes_zero]
+        moved.sort(key=lambda each: -each.effect.value * explanation.effect.value)
+        example = f" For example, {_route(moved[0], metric)}." if moved else ""
+        return f"Why it happens is not known: {reason}.{example}"
     opening = "A lead to explore" if explanation.is_exploratory else "A likely reason"
     sentences = [f"{opening}: {', and '.join(_route(mediator, metric) for mediator in named)}."]
     if explanation.unexplained.interval().excludes_zero:

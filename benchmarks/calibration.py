@@ -127,6 +127,11 @@ def summarise(studies):
     return summary
 
 
+def print_summary(studies):
+    for name, (share, error, cases) in summarise(studies).items():
+        print(f"  {name}: {share:.1%} ± {error:.1%} of {cases:,}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=["intentions", "null", "features"])
@@ -143,8 +148,7 @@ def main():
         title = arguments.part
         studies = {"intentions": intentions, "null": null}[title](seeds, arguments.problems)
     print(f"{title}, {arguments.problems} problems, seeds {seeds[0]} to {seeds[-1]}")
-    for name, (share, error, cases) in summarise(studies).items():
-        print(f"  {name}: {share:.1%} ± {error:.1%} of {cases:,}")
+    print_summary(studies)
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def stock_dibs(table, samples=128):
 
 
 def stock_dibs_cut_down(study):
-    """Run the paper's two steps of 4,000 updates, with one particle and 8 samples, not 10 and 128."""
+    """Run the paper's two steps with one particle and 8 samples, in place of 10 and 128."""
     import jax
 
     found = set()

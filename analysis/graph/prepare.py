@@ -19,8 +19,8 @@ from analysis.within import (
     residuals,
 )
 
-# The share of rows that a tier's columns may cost. A feature's gaps are seldom random (short prompts
-# have no adverbs to measure), and there are hundreds more to take its place.
+# The share of rows that a tier's columns may cost. A feature's gaps are seldom random (short
+# prompts have no adverbs to measure), and there are hundreds more to take its place.
 _AFFORDABLE_LOSS = {"metric": 0.25, "feature": 0.05}
 _NOTHING_LEFT = 1e-6
 _RARELY_VARIES = f"varying in fewer than {MIN_PROBLEMS} problems"
@@ -140,7 +140,7 @@ def _within_problems(
     columns: dict[Node, Floats] = {}
     for i, level in enumerate(levels):
         if is_node[i]:
-            columns[Node(level.node, "intention", level.node)] = design[:, i]
+            columns[Node(level.node, "intention", level.node, level.factor)] = design[:, i]
         elif rows.has(level.factor, level.name).any():
             reason = _RARELY_VARIES if identified[i] else "inseparable from other levels"
             left_out.setdefault(reason, []).append(level.node)

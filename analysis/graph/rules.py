@@ -20,6 +20,7 @@ class Node:
     name: str
     tier: Tier
     label: str
+    factor: str | None = None  # of an intention
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ Judged one at a time, every proxy of a relevant feature would pass, and crowd th
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +17,20 @@ MAX_FEATURES = 30
 _MAX_PER_INTENTION = 3
 
 
+class _Targets(NamedTuple):
+    nodes: list[int]
+    held: list[int]  # the levels to hold, beside the features chosen so far
+
+
 def screen_features(data: GraphData) -> list[int]:
     """Return the features that predict a metric or that an intention moves, given the others.
 
     A blend of two real causes predicts best at first and is useless once both are in, so each
     round of adding is followed by one of dropping.
     """
-    intentions, metrics = data.tier("intention"), data.tier("metric")
     pinned = [i for i in data.tier("feature") if (data.required[i] | data.required[:, i]).any()]
+    metrics = [_Targets(data.tier("metric"), data.tier("intention"))]
+    intentions = list(_intention_targets(data))
     chosen = _add(data, pinned, metrics, MAX_FEATURES)
     chosen = _drop(data, chosen, metrics, pinned)
     chosen = _add(data, chosen, intentions, _MAX_PER_INTENTION)
@@ -42,17 +49,29 @@ def other_predictors(data: GraphData, target: int, known: Sequence[int], bar: fl
     return found
 
 
-def _add(data: GraphData, start: list[int], targets: list[int], quota: int) -> list[int]:
-    features, intentions, chosen = data.tier("feature"), data.tier("intention"), list(start)
+def _intention_targets(data: GraphData) -> Iterator[_Targets]:
+    """Set each level against the rest of its factor.
+
+    With its siblings held, only its gap from the reference would count, and one feature that marks
+    the reference would hide all those that tell the levels apart.
+    """
+    intentions = data.tier("intention")
+    for factor in dict.fromkeys(data.nodes[i].factor for i in intentions):
+        own = [i for i in intentions if data.nodes[i].factor == factor]
+        yield _Targets(own, [i for i in intentions if i not in own])
+
+
+def _add(data: GraphData, start: list[int], groups: list[_Targets], quota: int) -> list[int]:
+    features, chosen = data.tier("feature"), list(start)
+    targets = [(node, group.held) for group in groups for node in group.nodes]
     is_open = np.ones((len(targets), len(features)), dtype=np.bool_)
     brought_in: Counter[int] = Counter()
     while is_open.any() and len(chosen) < MAX_FEATURES:
-        gains = _gains(data, features, targets, intentions + chosen)
+        gains = np.vstack([_gains(data, features, nodes, held + chosen) for nodes, held in groups])
         while (gains := gains * is_open).max() > data.threshold:
             row, column = np.unravel_index(gains.argmax(), gains.shape)
-            target, feature = targets[row], features[column]
-            given = [node for node in intentions + chosen if node != target]
-            if data.clustered_statistics(target, [feature], given)[0] > data.threshold:
+            (target, held), feature = targets[row], features[column]
+            if data.clustered_statistics(target, [feature], held + chosen)[0] > data.threshold:
                 break
             is_open[row, column] = False
         else:
@@ -63,10 +82,13 @@ def _add(data: GraphData, start: list[int], targets: list[int], quota: int) -> l
     return chosen
 
 
-def _drop(data: GraphData, start: list[int], targets: list[int], pinned: list[int]) -> list[int]:
+def _drop(
+    data: GraphData, start: list[int], groups: list[_Targets], pinned: list[int]
+) -> list[int]:
     chosen = list(start)
     while optional := [feature for feature in chosen if feature not in pinned]:
-        losses = _losses(data, optional, targets, data.tier("intention") + chosen).max(axis=0)
+        by_target = [_losses(data, optional, nodes, held + pinned) for nodes, held in groups]
+        losses = np.vstack(by_target).max(axis=0)
         if losses.min() > data.threshold:
             break
         chosen.remove(optional[losses.argmin()])
@@ -74,42 +96,26 @@ def _drop(data: GraphData, start: list[int], targets: list[int], pinned: list[in
 
 
 def _gains(data: GraphData, features: list[int], targets: list[int], known: list[int]) -> Floats:
-    """Return the chi-square of adding each feature, by target. A target may be among the known."""
-    moments = data.moments
-    inverse = np.linalg.inv(moments[known][:, known])
-    fitted = inverse @ moments[known]
-    variances = moments.diagonal() - (moments[known] * fitted).sum(axis=0)
-    is_new = variances[features] > (1 - NEAR_DUPLICATE**2) * moments.diagonal()[features]
-    is_new &= ~np.isin(features, known)
-    left = np.where(is_new, variances[features], np.inf)
-    shares = []
-    for target in targets:
-        if target in known:
-            place = known.index(target)
-            odds = fitted[place, features] ** 2 / (inverse[place, place] * left)
-            shares.append(odds / (1 + odds))
-        else:
-            covariances = (moments[target] - moments[known, target] @ fitted)[features]
-            shares.append(covariances**2 / (left * variances[target]))
-    return _chi_square(data, np.array(shares), len(known))
+    """Return the chi-square of adding each feature to the known nodes, by target."""
+    moments, cross = data.moments, data.moments[known]
+    fitted = np.linalg.inv(cross[:, known]) @ cross
+    variances = moments.diagonal() - (cross * fitted).sum(axis=0)
+    is_new = variances > (1 - NEAR_DUPLICATE**2) * moments.diagonal()
+    is_new[known] = False
+    covariances = moments[targets] - cross[:, targets].T @ fitted
+    shares = covariances**2 / np.outer(variances[targets], np.where(is_new, variances, np.inf))
+    return _chi_square(data, shares[:, features], len(known))
 
 
-def _losses(data: GraphData, features: list[int], targets: list[int], known: list[int]) -> Floats:
-    """Return the chi-square of dropping each of these known features, by target."""
-    inverse = np.linalg.inv(data.moments[known][:, known])
-    places = [known.index(feature) for feature in features]
-    shares = []
-    for target in targets:
-        if target in known:
-            place = known.index(target)
-            scales = inverse[place, place] * inverse.diagonal()[places]
-            shares.append(inverse[place, places] ** 2 / scales)
-        else:
-            fitted = inverse @ data.moments[known, target]
-            noise = data.moments[target, target] - data.moments[known, target] @ fitted
-            odds = fitted[places] ** 2 / (inverse.diagonal()[places] * noise)
-            shares.append(odds / (1 + odds))
-    return _chi_square(data, np.array(shares), len(known))
+def _losses(data: GraphData, features: list[int], targets: list[int], held: list[int]) -> Floats:
+    """Return the chi-square of dropping each feature while the others stay, by target."""
+    known, count = features + held, len(features)
+    cross = data.moments[known]
+    inverse = np.linalg.inv(cross[:, known])
+    fitted = inverse @ cross[:, targets]
+    noise = data.moments[targets, targets] - (cross[:, targets] * fitted).sum(axis=0)
+    odds = fitted[:count].T ** 2 / np.outer(noise, inverse.diagonal()[:count])
+    return _chi_square(data, odds / (1 + odds), len(known))
 
 
 def _chi_square(data: GraphData, squared_correlations: Floats, n_known: int) -> Floats:

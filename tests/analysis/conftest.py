@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from analysis.graph.learn import Discovery
+from analysis.graph.rules import NO_RULES, EdgeRules
 from analysis.run import analyse
 from analysis.simulation import MODEL, simulate
 from warehouse.progress import Progress
@@ -17,7 +18,9 @@ _SCHEMA = """
     create schema marts; create schema results; create schema meta;
     create table meta.stages (stage varchar primary key, key varchar);
     create table marts.factors (
-        factor varchar, level varchar, wording varchar, is_reference boolean, randomised boolean);
+        factor varchar, level varchar, wording varchar, is_reference boolean, randomised boolean,
+        kind varchar);
+    create table marts.program_metrics (program_id varchar);
     create table marts.dictionary (name varchar, kind varchar, label varchar, description varchar,
         good_direction varchar, unit varchar);
     create table marts.programs (program_id varchar, prompt_id varchar, problem_id varchar,
@@ -58,7 +61,8 @@ class Marts:
         levels = typed(list(factors), "varchar")
         self.db.execute(f"""
             create table marts.observations as
-            select is_combination {typed(["prompt_id", "problem_id", "model"], "varchar")}
+            select is_combination, 1 as n_samples
+                {typed(["prompt_id", "problem_id", "model"], "varchar")}
                 {levels} {typed(metrics, "double")} from frame;
             create table marts.prompt_features as
             select distinct prompt_id::varchar as prompt_id {typed(features, "double")} from frame;
@@ -71,14 +75,18 @@ class Marts:
         for factor, names in factors.items():
             for name in names:
                 row = [factor, name, name == names[0], randomised]
-                self.db.execute("insert into marts.factors values (?, ?, null, ?, ?)", row)
+                self.db.execute(
+                    "insert into marts.factors values (?, ?, null, ?, ?, 'intention')", row
+                )
         for name in [*metrics, *features]:
             kind, direction = ("metric", "higher") if name in metrics else ("feature", None)
             row = [name, kind, name, direction]
             self.db.execute("insert into marts.dictionary values (?, ?, ?, null, ?, null)", row)
 
-    def analyse(self, discovery: Discovery = "search", seed: int = 0) -> None:
-        analyse(self.db, Progress(), discovery=discovery, seed=seed)
+    def analyse(
+        self, discovery: Discovery = "search", seed: int = 0, rules: EdgeRules = NO_RULES
+    ) -> None:
+        analyse(self.db, Progress(), discovery=discovery, seed=seed, rules=rules)
 
     def rows(self, table: str, where: str = "true") -> list[dict[str, Any]]:
         found = self.db.sql(f"from results.{table} where {where} order by all")

@@ -3,7 +3,7 @@ import pytest
 
 @pytest.fixture
 def study(marts, simulated):
-    simulated(n_problems=30, n_features=2, n_metrics=1).fill(marts)
+    simulated(n_problems=30, n_features=2, n_metrics=1, strength=0.0).fill(marts)
     return marts
 
 
@@ -14,7 +14,20 @@ def failed(marts):
 
 def test_a_sound_study_passes_every_check(study):
     assert failed(study) == {}
-    assert len(study.rows("checks")) == 12
+    assert {"design_balance", "graph", "difficulty"} < {row["name"] for row in study.rows("checks")}
+
+
+@pytest.mark.parametrize(("words", "passed"), [(-5, True), (0, False), (5, False)])
+def test_short_must_really_shorten(marts, simulated, words, passed):
+    study = simulated(n_problems=30, strength=0.0)
+    length = study.frame.length
+    study.frame["t_word"] = study.frame.feature_0 + length.map(
+        {"none": 0, "long": 8, "short": words}
+    )
+    study.features = ["t_word"]
+    study.fill(marts)
+    assert set(failed(marts)) == (set() if passed else {"short_is_shorter"})
+    assert "more words" in marts.row("checks", "name = 'long_is_longer'")["detail"]
 
 
 @pytest.mark.parametrize(

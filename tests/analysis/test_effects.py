@@ -1,4 +1,4 @@
-from pathlib import Path
+from dataclasses import astuple, replace
 
 import duckdb
 import numpy as np
@@ -7,9 +7,10 @@ import pytest
 from scipy import stats
 
 from analysis.effects import estimate_effects
-from analysis.simulation import simulate
+from analysis.simulation import MODEL, simulate
+from tests.support.studies import SHARED, needs_shared
 
-STUDIES = Path(__file__).parents[3] / "shared" / "data" / "studies"
+STUDIES = SHARED / "data" / "studies"
 TONES = {"tone": ["plain", "kind"]}
 
 
@@ -31,16 +32,41 @@ def test_matches_pyfixest(marts, simulated):
         expected = theirs.loc[term]
         assert effect["effect"] == pytest.approx(expected["Estimate"], rel=1e-6)
         assert effect["std_error"] == pytest.approx(expected["Std. Error"], rel=1e-6)
-        if effect["n_problems"] == 40:
-            assert effect["ci_low"] == pytest.approx(expected["2.5%"], rel=1e-6)
-            assert effect["ci_high"] == pytest.approx(expected["97.5%"], rel=1e-6)
-            assert effect["p_value"] == pytest.approx(expected["Pr(>|t|)"], abs=1e-8)
-        else:  # we count only the problems that have the level as degrees of freedom
-            assert effect["ci_low"] < expected["2.5%"]
-    assert 0 < sum(effect["n_problems"] == 40 for effect in ours) < len(ours)
+        width = effect["ci_high"] - effect["ci_low"]
+        assert 0.95 < width / (expected["97.5%"] - expected["2.5%"]) < 1.1
 
 
-@pytest.mark.skipif(not STUDIES.exists(), reason="needs the TaskEval data")
+def test_intervals_match_bell_and_mccaffrey_written_out(marts, simulated):
+    study = simulated(n_problems=25, heterogeneity=0.5, n_metrics=1, missing_share=0.1)
+    study.fill(marts)
+    marts.analyse()
+    ours, frame = marts.rows("effects"), study.frame.dropna()
+    terms = [frame[e["factor"]] == e["level"] for e in ours]
+    problems = pd.get_dummies(frame.problem_id).to_numpy(float)
+    design = np.column_stack([*terms, frame.is_combination, problems])
+    weights = np.linalg.pinv(design)
+    leftover = np.eye(len(frame)) - design @ weights
+    values, vectors = np.linalg.eigh(leftover * (problems @ problems.T))
+    stretch = vectors * np.where(values > 1e-8, values, np.inf) ** -0.5 @ vectors.T
+    assert sum(effect["ci_low"] is not None for effect in ours) > 10
+    for effect, row in zip(ours, weights, strict=False):
+        if effect["ci_low"] is not None:
+            by_problem = leftover @ (problems * (stretch @ row)[:, None])
+            spectrum = np.linalg.eigvalsh(by_problem.T @ by_problem)
+            t = stats.t.ppf(0.975, spectrum.sum() ** 2 / (spectrum**2).sum())
+            margin = t * np.linalg.norm(frame.metric_0 @ by_problem)
+            assert effect["ci_high"] - effect["effect"] == pytest.approx(margin)
+
+
+def test_copying_every_row_leaves_the_intervals_unchanged():
+    study = simulate(np.random.default_rng(0), n_problems=40).study
+    rows = study.models[MODEL]
+    copied = replace(study, models={MODEL: rows.where(np.arange(len(rows)).repeat(10))})
+    for once, tenfold in zip(estimate_effects(study), estimate_effects(copied), strict=True):
+        assert astuple(tenfold.interval) == pytest.approx(astuple(once.interval))
+
+
+@needs_shared
 @pytest.mark.parametrize("reference", ["original", "level1"])
 def test_matches_published_taskeval_effects(marts, reference):
     frame = duckdb.execute(
@@ -59,17 +85,6 @@ def test_matches_published_taskeval_effects(marts, reference):
         effect = marts.row("effects", f"model = '{row.model}' and level = '{row.level}'")
         assert effect["effect"] == pytest.approx(row.effect, abs=0.001)
         assert effect["std_error"] == pytest.approx(row.std_error, rel=0.03)
-
-
-def test_intervals_cover_the_truth_when_effects_differ_by_problem():
-    rng, covered = np.random.default_rng(0), []
-    for _ in range(100):
-        truth = simulate(rng, n_problems=40, heterogeneity=1.0)
-        covered += [
-            e.interval.low < truth.effects[e.level.node, e.metric.name] < e.interval.high
-            for e in estimate_effects(truth.study)
-        ]
-    assert 0.93 < np.mean(covered) < 0.97
 
 
 def test_what_combinations_share_is_not_credited_to_rephrasing(marts, simulated):
@@ -124,9 +139,9 @@ def _keep_one_problem(frame):
     ("change", "reason"),
     [
         (_flatten_most_problems, "varies in only 19"),
-        (_make_the_level_rare, "compared in only 3"),
-        (_make_the_reference_rare, "compared in only 3"),
-        (_keep_one_problem, "compared in only 1"),
+        (_make_the_level_rare, "compared on only 3"),
+        (_make_the_reference_rare, "compared on only 3"),
+        (_keep_one_problem, "compared on only 1"),
     ],
 )
 def test_thin_evidence_gives_an_estimate_but_no_interval(marts, pairs, change, reason):

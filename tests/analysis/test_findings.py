@@ -11,7 +11,7 @@ def test_a_share_is_told_in_points_with_its_range(marts, pairs, direction, verdi
     size, low, high = (100 * marts.row("effects")[c] for c in ("effect", "ci_low", "ci_high"))
     assert marts.sentences() == [
         f'Compared with tone=plain, tone=kind raises "score" by {size:.1f} percentage points '
-        f"(95% range {low:.1f} to {high:.1f}, 60 problems), which is {verdict}."
+        f"(very likely between {low:.1f} and {high:.1f}, going by 60 problems), which is {verdict}."
     ]
 
 
@@ -62,4 +62,12 @@ def test_without_intervals_it_says_why(marts, pairs):
     marts.fill(pairs[pairs.problem_id < 10], TONES, ["score"])
     marts.analyse()
     [sentence] = marts.sentences()
-    assert sentence.startswith("Nothing can be said") and "only 10 of the problems" in sentence
+    assert sentence.startswith("Nothing can be said") and "only 10 problems" in sentence
+    assert "Add problems" in sentence
+
+
+def test_a_level_that_cannot_be_judged_is_named(marts, pairs):
+    marts.fill(pairs.assign(score=pairs.score.where(pairs.problem_id < 5, 0)), TONES, ["score"])
+    marts.analyse()
+    [sentence] = marts.sentences()
+    assert 'tone=kind on "score": the metric varies in only 5 problems' in sentence

@@ -1,12 +1,15 @@
 import graphlib
+import itertools
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from analysis.graph.direction import open_directions
 from analysis.graph.parents import ParentFinder, members, node_set
 from analysis.graph.prepare import prepare
+from analysis.graph.screening import screen_features
 from analysis.graph.search import OrderSearch
 from analysis.simulation import MODEL, simulate
 
@@ -33,8 +36,8 @@ def test_dibs_particles_find_edges_before_any_refinement():
 
     truth = simulate(np.random.default_rng(0), n_problems=300)
     data = prepare(MODEL, truth.study).data
-    allowed, rng = data.allowed_edges(), np.random.default_rng(0)
-    steps = [sample_particles(data, data.tier(t), allowed, 4, rng) for t in ("feature", "metric")]
+    allowed, rng = data.allowed, np.random.default_rng(0)
+    steps = [sample_particles(data, data.tier(t), 4, rng) for t in ("feature", "metric")]
     for particle in zip(*steps, strict=True):
         pairs = [(i, j) for step in particle for i, j in np.argwhere(step)]
         assert all(allowed[pair] for pair in pairs)
@@ -85,6 +88,66 @@ def test_outcome_metrics_do_not_hide_their_cause_from_each_other(marts, simulate
     assert marts.edges() == {("feature_0", "pass_rate"), ("feature_0", "solved")}
 
 
+def test_an_imported_measure_of_correctness_hides_no_cause_either(marts, simulated):
+    study = simulated(strength=0.0)
+    frame, noise = study.frame, np.random.default_rng(1).normal
+    frame["solved"] = frame.feature_0 + noise(size=len(frame))
+    frame["theirs"] = frame.solved + 0.5 * noise(size=len(frame))
+    study.metrics = ["solved", "theirs"]
+    study.fill(marts)
+    marts.analyse()
+    assert marts.edges() == {("feature_0", "solved"), ("feature_0", "theirs")}
+
+
+def test_a_direction_that_the_data_cannot_give_has_half_the_confidence(marts, simulated):
+    study = simulated(strength=0.0)
+    study.frame["metric_1"] += 0.5 * study.frame.metric_0
+    study.fill(marts)
+    marts.analyse()
+    edge = marts.row("edges")
+    assert edge["confidence"] == pytest.approx(0.5, abs=0.1) and edge["link_confidence"] == 1
+
+
+def test_rival_features_share_confidence_unless_one_stands_in_for_the_other(marts, simulated):
+    study = simulated(strength=0.0, n_problems=100)
+    frame, noise = study.frame, np.random.default_rng(1).normal
+    for name, hidden, blur in (("rival", frame.feature_0, 0.5), ("alike", frame.feature_1, 0.2)):
+        frame[f"{name}_a"], frame[f"{name}_b"] = hidden.to_numpy() + noise(0, blur, (2, 1200))
+    frame["metric_0"] += 0.3 * frame.feature_0
+    frame["metric_1"] += 0.3 * frame.feature_1
+    study.features = ["rival_a", "rival_b", "alike_a", "alike_b"]
+    study.fill(marts)
+    marts.analyse()
+    assert all(edge["confidence"] < 0.95 for edge in marts.rows("edges", "target = 'metric_0'"))
+    assert marts.row("edges", "target = 'metric_1'")["confidence"] > 0.95
+    assert marts.row("nodes", "node like 'alike%'")["stand_ins"] in ("alike_a", "alike_b")
+
+
+def test_open_directions_are_those_that_equivalent_graphs_disagree_on():
+    def colliders(graph):
+        apart = ~(graph | graph.T | np.eye(5, dtype=bool))
+        return graph[:, None, :] & graph[None, :, :] & apart[:, :, None]
+
+    rng = np.random.default_rng(0)
+    orders = [np.less.outer(ranks, ranks) for ranks in itertools.permutations(range(5))]
+    for _ in range(200):
+        graph = np.triu(rng.random((5, 5)) < 0.55, 1)
+        rivals = [(graph | graph.T) & order for order in orders]
+        alike = [each for each in rivals if (colliders(each) == colliders(graph)).all()]
+        expected = graph & ~np.all(alike, axis=0)
+        assert (open_directions(graph, ~np.eye(5, dtype=bool)) == expected).all()
+
+
+def test_screening_drops_a_blend_of_two_causes(simulated):
+    study = simulated(strength=0.0).truth.study
+    values, noise = study.models[MODEL].values, np.random.default_rng(1).normal
+    causes = values["feature_0"] + values["feature_1"]
+    values["metric_0"] += causes
+    values["feature_2"] = causes + noise(0, 0.5, len(causes))
+    data = prepare(MODEL, study).data
+    assert [data.nodes[i].name for i in screen_features(data)] == ["feature_0", "feature_1"]
+
+
 def test_weight_is_the_standardised_coefficient_within_problems(marts, pairs):
     marts.fill(pairs, {"tone": ["plain", "kind"]}, ["score"])
     marts.analyse()
@@ -108,7 +171,7 @@ def test_unusable_columns_are_left_out_and_named(marts, simulated):
         "template": (frame.formal == "yes") * 12.0,
     }
     study.frame = frame.assign(**extra)
-    study.frame.loc[rng.random(len(frame)) < 0.05, "feature_2"] = np.nan
+    study.frame.loc[rng.random(len(frame)) < 0.03, "feature_2"] = np.nan
     study.features += extra
     study.fill(marts)
     marts.db.execute("delete from marts.prompt_features where prompt_id like '%77'")
@@ -123,7 +186,7 @@ def test_unusable_columns_are_left_out_and_named(marts, simulated):
 def test_scores_match_a_plain_regression():
     data = prepare(MODEL, simulate(np.random.default_rng(0)).study).data
     target = len(data.nodes) - 1
-    finder = ParentFinder(data, target, data.allowed_edges()[:, target])
+    finder = ParentFinder(data, target)
     family = finder.best(node_set(range(target)))
     parents = members(family.parents)
     _, [noise], *_ = np.linalg.lstsq(data.columns[:, parents], data.columns[:, target])
@@ -140,7 +203,7 @@ def test_clustered_statistic_matches_a_plain_score_test_on_a_resample():
     others, pair = rows[:, [1, 14]], rows[:, [13, -1]]
     left = pair - others @ np.linalg.lstsq(others, pair)[0]
     scores = left.prod(axis=1).reshape(50, 12).sum(axis=1)
-    statistic = resample.clustered_statistics(len(data.nodes) - 1, [13, 1, 14])[0]
+    statistic = resample.clustered_statistics(len(data.nodes) - 1, [13], [1, 14])[0]
     assert statistic == pytest.approx(scores.sum() ** 2 / (scores**2).sum(), rel=1e-3)
 
 
@@ -148,11 +211,11 @@ def test_search_repairs_a_backwards_order():
     truth = simulate(np.random.default_rng(0), n_problems=300)
     data = prepare(MODEL, truth.study).data
     backwards = data.tier("feature")[::-1]
-    search = OrderSearch(data, backwards, data.allowed_edges())
+    search = OrderSearch(data, backwards)
 
     def wrong_edges(order):
         return {
-            (data.nodes[i].name, data.nodes[j].name) for i, j in search.edges(order)
+            (data.nodes[i].name, data.nodes[j].name) for i, j in np.argwhere(search.edges(order))
         } - truth.edges
 
     assert wrong_edges(backwards)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from analysis import marts as inputs
-from analysis import run
+from analysis import results, run
 
-TABLES = ("effects", "edges", "nodes", "checks", "findings")
+TABLES = [table.removeprefix("results.") for table in results.TABLES]
 TONES = {"tone": ["plain", "kind"]}
 
 
@@ -29,7 +29,7 @@ def test_results_do_not_depend_on_the_order_of_rows(marts, simulated, discovery)
     simulated(n_problems=40).fill(marts)
     marts.analyse(discovery)
     before = snapshot(marts)
-    for table in (*inputs.STUDY_TABLES, *inputs.COVERAGE_TABLES):
+    for table in (*inputs.GRAPH_TABLES, *inputs.OTHER_TABLES):
         marts.db.execute(f"create or replace table {table} as from {table} t order by hash(t)")
     marts.db.execute("delete from meta.stages")
     marts.analyse(discovery)
@@ -42,6 +42,7 @@ def test_results_do_not_depend_on_the_order_of_rows(marts, simulated, discovery)
         ("select 1", False),
         ("update marts.programs set sample = 1", False),
         ("drop table results.effects", False),
+        ("drop table results.graph_fit", False),
         ("delete from results.findings", False),
         ("drop table results.nodes", True),
         ("update results.edges set weight = 0", True),
@@ -75,7 +76,7 @@ def test_an_empty_study_has_typed_tables_and_the_reason(marts, pairs):
     marts.db.execute("delete from marts.observations; delete from marts.programs")
     marts.analyse()
     assert [marts.rows(table) for table in ("effects", "edges", "nodes", "findings")] == [[]] * 4
-    assert marts.db.table("results.edges").types == ["VARCHAR"] * 3 + ["DOUBLE"] * 2
+    assert marts.db.table("results.edges").types[:5] == ["VARCHAR"] * 3 + ["DOUBLE"] * 2
     assert marts.row("checks", "not passed")["name"] == "enough_problems"
 
 
@@ -118,6 +119,12 @@ def test_names_may_hold_any_characters(marts, pairs):
     assert marts.edges() == {(f"{factor}={level}", metric)}
 
 
-def test_importing_the_stage_does_not_import_jax():
-    script = "import sys, analysis.run; sys.exit('jax' in sys.modules or 'dibs' in sys.modules)"
+def test_a_study_without_features_loads_no_heavy_library(marts, pairs, tmp_path):
+    marts.fill(pairs, TONES, ["score"])
+    marts.db.execute(f"attach '{tmp_path}/w.db'; copy from database memory to w; detach w")
+    script = f"""import sys, duckdb, analysis.run as stage
+db = duckdb.connect('{tmp_path}/w.db')
+stage.analyse(db, stage.Progress(), discovery='dibs', seed=0)
+assert db.sql('from results.edges').fetchall()
+assert not {{'jax', 'econml', 'sklearn'}} & sys.modules.keys()"""
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)
