@@ -9,7 +9,8 @@ from analysis.study import Floats
 # With fewer, the bends would leave the feature no variation of its own.
 _MIN_DISTINCT_VALUES = 20
 _MIN_SHARE_EACH_SIDE = 0.1
-_ROWS_FOR_FINE_BENDS = 2000
+_ROWS_PER_FINE_CURVE = 400
+_MAX_FINE_CURVES = 12
 
 
 class Bends(NamedTuple):
@@ -19,8 +20,11 @@ class Bends(NamedTuple):
     slopes: Floats  # by row and column
 
 
-def bends_of(values: Floats) -> Bends:
-    pieces = 8 if len(values) >= _ROWS_FOR_FINE_BENDS else 4
+def affordable_pieces(n_rows: int, n_curves: int) -> int:
+    return 8 if n_curves <= min(n_rows / _ROWS_PER_FINE_CURVE, _MAX_FINE_CURVES) else 4
+
+
+def bends_of(values: Floats, pieces: int) -> Bends:
     knots = np.unique(np.quantile(values, np.arange(1, pieces) / pieces))
     centred = values[:, None] - knots
     smaller_side = np.minimum((centred > 0).mean(axis=0), (centred < 0).mean(axis=0))

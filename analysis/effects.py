@@ -56,8 +56,21 @@ def estimate_effects(study: Study) -> list[Effect]:
         for model, rows in study.models.items()
         for effect in effects_on(study.metrics, model, rows, study.levels)
     ]
-    adjusted = q_values([effect.interval for effect in effects])
-    return [replace(effect, q_value=q) for effect, q in zip(effects, adjusted, strict=True)]
+    overall = q_values([effect.interval for effect in effects])
+    floors = {level.factor: _least_q_value(level.factor, effects) for level in study.levels}
+    return [
+        replace(effect, q_value=None if q is None else max(q, floors[effect.level.factor]))
+        for effect, q in zip(effects, overall, strict=True)
+    ]
+
+
+def _least_q_value(factor: str, effects: Sequence[Effect]) -> float:
+    """Return Simes's p-value for the claim that a factor has no effect on anything.
+
+    Many real effects lower the bar for all the rest, and would let an idle factor in beside them.
+    """
+    own = q_values([effect.interval for effect in effects if effect.level.factor == factor])
+    return min((q for q in own if q is not None), default=1.0)
 
 
 def effects_on(

@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.bends import Bends, bends_of
+from analysis.bends import affordable_pieces, bends_of
 from analysis.effects import Effect
 from analysis.estimates import Estimate
 from analysis.graph.data import GraphData
 from analysis.graph.rules import Pair
 from analysis.graph.suspects import find_carriers, find_controls, find_leads
 from analysis.regression import Regression
-from analysis.study import Floats, Level, Measure, Observations, Study
+from analysis.study import Floats, Ints, Level, Measure, Observations, Study
 from analysis.within import Groups, as_columns, design_matrix, draw_folds
 
 # With fewer problems, the features that reach the graph are often those whose effect luck inflated.
@@ -34,7 +34,7 @@ class FeatureEffect:
     metric: Measure
     estimate: Estimate
     n_problems: int
-    is_in_graph: bool  # or else only a lead, which stands for all that changes with it
+    is_in_graph: bool  # or else only a lead
 
     @property
     def is_exploratory(self) -> bool:
@@ -59,7 +59,7 @@ def estimate_feature_effects(
         ]
         if not (causes := carriers or find_leads(moved_by, metric.name, candidates, edges)):
             continue
-        controls = find_controls(metric.name, causes, candidates, edges) if carriers else []
+        controls = find_controls(metric.name, causes, candidates, edges)
         rows = study.models[model].complete(metric.name, *causes, *controls)
         estimates = double_ml(rows, study.levels, metric.name, causes, controls, rng)
         n_problems = len(Groups(rows.problems))
@@ -80,45 +80,50 @@ def double_ml(
 ) -> list[Estimate | None]:
     """Return each cause's average slope within problems, cross-fitted and clustered by problem.
 
-    The levels, the controls and every feature's bends predict both sides. EconML's intervals take
-    rows to be independent, so the errors come from our regression of its residuals.
+    The levels and bent lines in the controls predict both sides. EconML's intervals take rows to be
+    independent, so the errors come from our own regression of its residuals.
     """
+    blocks, values = Groups(rows.blocks), rows.values
+    pieces = affordable_pieces(len(rows), len(causes) + len(controls))
+    bends = {name: bends_of(values[name], pieces) for name in (*causes, *controls)}
+
+    def curves(names: Sequence[str]) -> Floats:
+        lines = as_columns([values[name] for name in names], len(rows))
+        return blocks.deviations(np.hstack([lines, *(bends[name].columns for name in names)]))
+
+    treatments, held = curves(causes), np.hstack([design_matrix(rows, levels), curves(controls)])
+    scales, folds = _scales(treatments), draw_folds(rows.problems, _FOLDS, rng)
+    slopes, outcome_left, treatments_left = _cross_fit(
+        blocks.deviations(values[metric]), treatments / scales, held / _scales(held), folds
+    )
+    slopes /= scales
+    clustered = Regression(treatments_left, rows.problems).fit(outcome_left)
+
+    estimates: list[Estimate | None] = []
+    bend_slopes = slopes[len(causes) :]
+    for name, slope, scale, coefficient in zip(causes, slopes, scales, clustered, strict=False):
+        own, bend_slopes = np.split(bend_slopes, [bends[name].slopes.shape[1]])
+        # The problems drawn lie on steeper or flatter parts of the curve, which adds to the error.
+        errors = np.bincount(rows.problems, bends[name].slopes @ own / len(rows))
+        average = Estimate(float(slope), errors.astype(np.float64), math.inf)
+        noise = coefficient and replace(coefficient.estimate, value=0.0).scaled(1 / float(scale))
+        estimates.append(average + noise if noise else None)
+    return estimates
+
+
+def _cross_fit(
+    outcome: Floats, treatments: Floats, held: Floats, folds: Ints
+) -> tuple[Floats, Floats, Floats]:
+    """Return the slopes, and what the held columns leave of the outcome and of the treatments."""
     from econml.dml import LinearDML  # takes seconds to import
     from sklearn.linear_model import Ridge
-
-    blocks, values = Groups(rows.blocks), rows.values
-    outcome = blocks.deviations(values[metric])
-    treatments = blocks.deviations(as_columns([values[name] for name in causes], len(rows)))
-    bends = [bends_of(values[name]) for name in (*causes, *controls)]
-    curves = [bend.columns for bend in bends] + [values[name][:, None] for name in controls]
-    held = np.hstack([*map(blocks.deviations, curves), design_matrix(rows, levels)])
-    folds, scales = draw_folds(rows.problems, _FOLDS, rng), _scales(treatments)
 
     learner = Ridge(alpha=0.1, fit_intercept=False)
     splits = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(_FOLDS)]
     dml = LinearDML(model_y=learner, model_t=learner, cv=splits, random_state=0)
-    dml.fit(outcome, treatments / scales, W=held / _scales(held), cache_values=True, inference=None)
-
+    dml.fit(outcome, treatments, W=held, cache_values=True, inference=None)
     outcome_left, treatments_left, *_ = dml.residuals_
-    slopes = np.ravel(dml.const_marginal_effect())
-    clustered = Regression(treatments_left, rows.problems).fit(outcome_left)
-    spreads = _slope_spreads(rows, outcome, treatments, held, bends[: len(causes)])
-    return [
-        each and replace(each.estimate, value=float(slope)).scaled(1 / float(scale)) + spread
-        for each, slope, scale, spread in zip(clustered, slopes, scales, spreads, strict=True)
-    ]
-
-
-def _slope_spreads(
-    rows: Observations, outcome: Floats, treatments: Floats, held: Floats, bends: Sequence[Bends]
-) -> Iterator[Estimate]:
-    """Yield the error from sampling problems that lie on steeper or flatter parts of each curve."""
-    inputs = np.hstack([held, treatments])
-    coefficients = np.linalg.lstsq(inputs / _scales(inputs), outcome)[0] / _scales(inputs)
-    for bend in bends:
-        own, coefficients = np.split(coefficients, [bend.slopes.shape[1]])
-        errors = np.bincount(rows.problems, bend.slopes @ own / len(rows))
-        yield Estimate(0.0, errors.astype(np.float64), math.inf)
+    return np.ravel(dml.const_marginal_effect()), outcome_left, treatments_left
 
 
 def _scales(columns: Floats) -> Floats:

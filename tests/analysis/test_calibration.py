@@ -36,7 +36,7 @@ def test_a_curved_graph_is_recovered_among_hundreds_of_proxies():
 @needs_shared
 def test_a_placebo_on_taskeval_seldom_gives_a_finding():
     found = shares(placebo.placebos(SHARED / "data" / "studies" / "taskeval.parquet", range(50)))
-    assert found["shuffles with a finding"] <= 0.1
+    assert max(found.values()) <= 0.1
 
 
 def test_the_simulators_truth_is_what_a_huge_study_shows():

@@ -108,15 +108,19 @@ def test_a_lone_intention_is_compared_with_the_plain_rephrasing(marts):
     assert [effect["effect"] for effect in marts.rows("effects")] == pytest.approx([3, 1])
 
 
-def test_q_values_span_all_models(marts, simulated):
+def test_q_values_span_all_models_and_no_factor_rides_on_the_others(marts, simulated):
     study = simulated(n_problems=30, strength=0.3)
     other = simulated(seed=1, n_problems=30, strength=0.0).frame
     study.frame = pd.concat([study.frame.assign(model="a"), other.assign(model="b")])
     study.fill(marts)
     marts.analyse()
-    effects = marts.rows("effects")
-    expected = stats.false_discovery_control([effect["p_value"] for effect in effects])
-    assert [effect["q_value"] for effect in effects] == pytest.approx(expected)
+    effects = pd.DataFrame(marts.rows("effects"))
+    overall = stats.false_discovery_control(effects.p_value)
+    alone = effects.groupby("factor").p_value.transform(
+        lambda p: min(stats.false_discovery_control(p))
+    )
+    assert effects.q_value.to_numpy() == pytest.approx(np.maximum(overall, alone))
+    assert (alone > overall).any() and (alone < overall).any()
 
 
 def _flatten_most_problems(frame):

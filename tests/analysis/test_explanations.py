@@ -142,7 +142,7 @@ def test_double_ml_removes_a_curved_confounder_and_averages_a_curved_slope():
 
 @pytest.mark.parametrize("values", [np.arange(100) % 3, np.maximum(np.arange(100) - 78, 0)])
 def test_a_feature_with_little_variety_is_not_bent(values):
-    assert bends_of(values * 1.0).columns.shape == (100, 0)
+    assert bends_of(values * 1.0, 4).columns.shape == (100, 0)
 
 
 def test_a_combination_is_explained_as_its_levels_together():
