@@ -19,7 +19,7 @@ class Inputs:
 
 def load_inputs(study: Study) -> Inputs:
     settings = study.settings
-    problems = settings.problems and load_problems(settings.problems, settings.design.seed)
+    problems = load_problems(settings.problems, settings.design.seed) if settings.problems else None
     return Inputs(study, problems.chosen if problems else {}, load_imports(settings, problems))
 
 

@@ -1,7 +1,11 @@
 import pytest
 from hypothesis import settings
 
-from tests.support.studies import StudyFolder
+from ingest.grading.pool import Pool, Task
+from ingest.grading.verdicts import TimeLimits
+from ingest.study.settings import Grading
+from tests.support.server import ScriptedServer
+from tests.support.studies import SANDBOX, StudyFolder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -10,3 +14,21 @@ settings.load_profile("seeded")
 @pytest.fixture
 def study(tmp_path):
     return StudyFolder(tmp_path / "a user's study")
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def grade():
+    """Grade one program on real workers, and return its verdicts."""
+    with Pool(Grading(sandbox=SANDBOX), size=1) as pool:
+
+        def verdicts(problem, code, seconds=3.0):
+            ((_, found),) = pool.grade([Task(problem, code, TimeLimits.of(seconds, 0))])
+            return found
+
+        yield verdicts

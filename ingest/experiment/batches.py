@@ -23,12 +23,6 @@ _MAX_REQUESTS = 50_000
 _MAX_BYTES = 180_000_000
 _LONGEST_POLL_SECONDS = 60
 
-_UNSETTLED = """
-    select batch_id, created_at, requests from raw.batches
-    anti join raw.settled_batches using (batch_id)
-    where model_key = ? order by created_at
-"""
-
 
 async def collect_in_batches(
     models: list[Model],
@@ -37,8 +31,9 @@ async def collect_in_batches(
     too_long: set[str],
     progress: Progress,
 ) -> ExplainedError | None:
-    """Settle the batches of earlier runs, then send whole problems while the budget allows."""
+    """Settle the batches that are out, and send whole problems while the budget allows."""
     total = len({request.reply_id for requests in problems for request in requests})
+    total += sum(len(lines) for model in models for *_, lines in ledger.unsettled_batches(model))
     async with AsyncExitStack() as stack:
         advance = stack.enter_context(progress.stage("Waiting for batches", total))
         queues = {}
@@ -107,7 +102,7 @@ class _Queue:
         self._commit()
 
     async def settle_all(self) -> None:
-        batches = self._ledger.db.execute(_UNSETTLED, [self._key]).fetchall()
+        batches = self._ledger.unsettled_batches(self._model)
         await asyncio.gather(*(self._settle(*batch) for batch in batches))
 
     async def _settle(self, batch_id: str, created_at: Any, requests: list[dict[str, Any]]) -> None:

@@ -22,6 +22,19 @@ def collect(
     return asyncio.run(_Collection(plan, ledger, progress).run(coders))
 
 
+def _rounds(models: list[Model]) -> list[list[Model]]:
+    """Group the models that are asked together, and put the rephraser's group first.
+
+    Servers are asked side by side, problem by problem, so that a run that stops early has whole
+    problems to analyse. A local model needs the machine to itself, and batches take hours.
+    """
+    live = [model for model in models if not (model.is_local or model.batch)]
+    coders: list[Model] = [model for model in models if isinstance(model, Coder)]
+    first = [model for model in models if not isinstance(model, Coder) and model not in live]
+    alone = [[coder] for coder in coders if coder.is_local]
+    return [group for group in [first, live, *alone, [c for c in coders if c.batch]] if group]
+
+
 class _Collection:
     def __init__(self, plan: Plan, ledger: Ledger, progress: Progress) -> None:
         self._plan = plan
@@ -34,26 +47,18 @@ class _Collection:
 
     async def run(self, coders: Sequence[Coder]) -> ExplainedError | None:
         rephraser = self._plan.study.settings.rephraser
-        rephrases = rephraser is not None and any(map(self._plan.missing_rephrasing, self._slots()))
-        busy = [coder for coder in coders if any(self._work_in(s, [coder]) for s in self._slots())]
-        rephrasers = [rephraser] if rephraser and rephrases else []
-        for model in [*rephrasers, *busy]:
+        models: list[Model] = [rephraser, *coders] if rephraser else [*coders]
+        # A batch that is out is paid for, so it comes in first, even if `batch` is now off.
+        awaited = [m for m in models if not m.is_local and self._ledger.unsettled_batches(m)]
+        busy = [model for model in models if self._has_work(model)]
+        for model in [*awaited, *busy]:
             check_provider(model)
-
-        # Servers are asked side by side, problem by problem, so that a run that stops early has
-        # whole problems to analyse. A local model needs the machine to itself, and a batch waits.
-        shared = [coder for coder in busy if not (coder.is_local or coder.batch)]
-        rounds: list[list[Model]] = [[coder] for coder in busy if coder.is_local]
-        rounds.insert(0, [*shared])
-        if any(model.is_local or model.batch for model in rephrasers):
-            rounds.insert(0, [*rephrasers])
-        else:
-            rounds[0] += rephrasers
-        rounds.append([coder for coder in busy if coder.batch])
         try:
-            for models in filter(None, rounds):
+            if awaited:
+                await self._batch_round(awaited, sends=False)
+            for group in _rounds(busy):
                 if not self._stop.reason:
-                    await (self._batch_round if models[0].batch else self._live_round)(models)
+                    await (self._batch_round if group[0].batch else self._live_round)(group)
         except ExplainedError as reason:
             self._stop.because(reason)
         finally:
@@ -114,7 +119,7 @@ class _Collection:
                 task.add_done_callback(lambda _, key=request.reply_id: self._asked.pop(key))  # type: ignore[misc]
         await asyncio.gather(*[self._asked[request.reply_id] for request in requests])
 
-    async def _batch_round(self, models: list[Model]) -> None:
+    async def _batch_round(self, models: list[Model], *, sends: bool = True) -> None:
         from ingest.experiment.batches import collect_in_batches
 
         coders = [model for model in models if isinstance(model, Coder)]
@@ -123,6 +128,7 @@ class _Collection:
             if coders
             else [r for slot in slots if (r := self._plan.missing_rephrasing(slot))]
             for slots in self._plan.slots.values()
+            if sends
         ]
         self._plan.save(self._ledger.db)
         failure = await collect_in_batches(
@@ -130,8 +136,10 @@ class _Collection:
         )
         self._failure = self._failure or failure
 
-    def _slots(self) -> Iterator[Slot]:
-        return (slot for slots in self._plan.slots.values() for slot in slots)
+    def _has_work(self, model: Model) -> bool:
+        if isinstance(model, Coder):
+            return any(self._work_in(slot, [model]) for slot in self._plan.all_slots())
+        return any(map(self._plan.missing_rephrasing, self._plan.all_slots()))
 
     def _work_in(self, slot: Slot, coders: Sequence[Coder], *, rephrases: bool = True) -> int:
         """Count the requests that the slot still needs, its rephrasing included."""

@@ -12,9 +12,9 @@ import duckdb
 from ingest.providers.base import Reply, price_of
 from ingest.study.settings import Model
 from warehouse.errors import StoppedError
+from warehouse.keys import key_of
 from warehouse.tables import insert, transaction
 
-_REPLIES = "select reply_id, response, finish_reason, input_tokens, output_tokens from raw.replies"
 _SPENT = """
     select coalesce(sum(usd), 0) from (
         select charged_usd as usd from raw.replies
@@ -23,6 +23,11 @@ _SPENT = """
         anti join raw.settled_batches using (batch_id)
     )
 """
+_UNSETTLED = """
+    select batch_id, created_at, requests from raw.batches
+    anti join raw.settled_batches using (batch_id)
+    where model_key = ? order by created_at
+"""
 
 
 class StoredReply(NamedTuple):
@@ -30,6 +35,7 @@ class StoredReply(NamedTuple):
     finish_reason: str | None
     input_tokens: int | None
     output_tokens: int | None
+    seconds: float | None
 
 
 class Reservation(NamedTuple):
@@ -38,7 +44,8 @@ class Reservation(NamedTuple):
 
 
 def stored_replies(db: duckdb.DuckDBPyConnection) -> dict[str, StoredReply]:
-    return {key: StoredReply(*rest) for key, *rest in db.sql(_REPLIES).fetchall()}
+    rows = db.sql(f"select reply_id, {', '.join(StoredReply._fields)} from raw.replies").fetchall()
+    return {key: StoredReply(*rest) for key, *rest in rows}
 
 
 def spent_usd(db: duckdb.DuckDBPyConnection) -> float:
@@ -108,12 +115,20 @@ class Ledger:
         cost = price_of(model, reply.input_tokens, reply.output_tokens)
         charged = most_usd if cost is None else cost
         self.spent_usd += charged
-        self.replies[reply_id] = StoredReply(
-            *(getattr(reply, name) for name in StoredReply._fields)
-        )
-        row = {"reply_id": reply_id, "run_id": self._run_id, "received_at": now(), "sample": sample}
-        details = {"request": json.dumps(reply.request), "seconds": seconds, "charged_usd": charged}
-        self.add("raw.replies", reply._asdict() | row | details)
+        row = reply._asdict() | {
+            "reply_id": reply_id,
+            "run_id": self._run_id,
+            "received_at": now(),
+            "request": json.dumps(reply.request),
+            "sample": sample,
+            "seconds": seconds,
+            "charged_usd": charged,
+        }
+        self.replies[reply_id] = StoredReply(*(row[name] for name in StoredReply._fields))
+        self.add("raw.replies", row)
+
+    def unsettled_batches(self, model: Model) -> list[tuple[Any, ...]]:
+        return self.db.execute(_UNSETTLED, [key_of(model.identity)]).fetchall()
 
     def add(self, table: str, row: dict[str, Any]) -> None:
         self._new_rows[table].append(row)

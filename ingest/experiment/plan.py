@@ -49,6 +49,9 @@ class Plan:
             insert(db, table, rows)
             rows.clear()
 
+    def all_slots(self) -> Iterator[Slot]:
+        return (slot for slots in self.slots.values() for slot in slots)
+
     def missing_rephrasing(self, slot: Slot) -> Request | None:
         request = slot.rephrasing
         is_missing = request and slot.wording_id not in self._wordings and self._is_missing(request)
@@ -82,7 +85,7 @@ class Plan:
 
     def prompts(self) -> list[Prompt]:
         """Two slots that came out with the same levels and text are one prompt."""
-        prompts = (self.prompt_of(slot) for slots in self.slots.values() for slot in slots)
+        prompts = map(self.prompt_of, self.all_slots())
         return list({prompt.prompt_id: prompt for prompt in prompts}.values())
 
     def samples(self, prompts: Iterable[Prompt]) -> Iterator[Sample]:

@@ -71,8 +71,8 @@ class ProtectedText:
             text = text.rstrip() + closing
         if not text.startswith(tuple(self._blocks)):
             text = opening + text.lstrip()
-        if self._problem.quote and text.endswith(self._problem.quote[0]):
-            text += " "  # A quotation mark here would run into the docstring's own.
+        if self._problem.quote and text.endswith((self._problem.quote[0], "\\")):
+            text += " "  # Either would run into the docstring's closing marks.
         return self._problem.before + self._head + text + self._tail + self._problem.after
 
     def _laid_out(self, prose: str) -> str:

@@ -8,9 +8,8 @@ _PYTHON_TAG = re.compile(r"|py|py3|python[\d.]*|pypy3?", re.IGNORECASE)
 # A fence may follow a list marker or the end of a sentence on the same line.
 _OPENING = re.compile(r"(?:[^`~]*[:.]\s*|[\s*+-]*)(`{3,}|~{3,})\s*\{?\.?([\w+#.-]*)[^`]*")
 _SQUARE_TAGS = re.compile(r"\[PYTHON\]|(\[/PYTHON\])", re.IGNORECASE)
-# A tag right after a quotation mark is part of a string in the code.
-_THINK_OPEN = re.compile(r"""(?<!["'`])<think>""")
-_THINK_CLOSE = re.compile(r"""(?<!["'`])</think>|</think>(?!["'`])""")
+# A tag inside quotation marks is part of a string in the code.
+_THINK_TAG = re.compile(r"""(?<!\w)[rf]?(["'`])[^\n"'`]+\1|(</?think>)""")
 
 
 class Block(NamedTuple):
@@ -20,9 +19,13 @@ class Block(NamedTuple):
 
 def without_reasoning(reply: str) -> str:
     """Drop what the model thought. Some servers send only the closing tag."""
-    *closed, last = _THINK_CLOSE.split(reply)
-    kept = [_THINK_OPEN.split(piece)[0] for piece in closed if _THINK_OPEN.search(piece)]
-    return "".join([*kept, _THINK_OPEN.split(last)[0]])
+    answer, start, is_thinking = "", 0, False
+    for tag in _THINK_TAG.finditer(reply) if "think>" in reply else ():
+        if tag[2] == "</think>":
+            answer, start, is_thinking = answer if is_thinking else "", tag.end(), False
+        elif tag[2] and not is_thinking:
+            answer, is_thinking = answer + reply[start : tag.start()], True
+    return answer if is_thinking else answer + reply[start:]
 
 
 def blocks_of(reply: str) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """Which of a reply's statements its answer needs, and which are only a demonstration."""
 
 import ast
+import builtins
 from collections.abc import Iterable
 
 from ingest.extraction.statements import DEFINITIONS, IMPORTS, Statement
@@ -39,7 +40,8 @@ def _closure(blocks: list[Block], roots: Block, names: set[str]) -> set[Statemen
         modules = {name for each in block if _only_imports(each.node) for name in each.binds}
         functions = {each.node.name: each for each in block if isinstance(each.node, DEFINITIONS)}
         for statement in block:
-            for name in (statement.binds | (_changes(statement, functions) - modules)) - bound:
+            changed = _changes(statement, functions) - modules - vars(builtins).keys()
+            for name in (statement.binds | changed) - bound:
                 writers.setdefault(name, []).append(statement)
         bound.update(*(statement.binds for statement in block))
     stars = [each for block in blocks for each in block if _imports_everything(each.node)]

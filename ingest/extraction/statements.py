@@ -3,6 +3,7 @@
 import ast
 import re
 import symtable
+import textwrap
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +11,14 @@ from typing import NamedTuple
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+CODE_START = re.compile(r"^([ \t]*)(?:def|class|import|from) \w", re.MULTILINE)
 
 _CONTINUES = re.compile(r"[\s)\]}#]|$|(?:else|elif|except|finally)\b")
 _STARTS_A_DEFINITION = re.compile(r"(?:async\s+def|def)\s+\w+\s*(?:\(|$)|class\s+\w+\s*[:(]|@\w")
 _LEFT_OPEN = ("unterminated triple-quoted", "was never closed")
-# Each further piece costs a parse of all those before it, so a whole reply is never tried.
-_MAX_PIECES_IN_A_STATEMENT = 40
+# Each further piece costs a parse of those before it, so a reply of open brackets must not get far.
+_MAX_PIECES_IN_A_STATEMENT = 100
+_MAX_LEFT_OPEN = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +77,30 @@ def salvage(text: str) -> Salvage:
     pieces = _pieces(text)
     statements: list[Statement] = []
     broken = False
-    position = 0
+    position = left_open = 0
     while position < len(pieces):
-        found, taken = _parse_from(pieces[position : position + _MAX_PIECES_IN_A_STATEMENT])
+        reach = _MAX_PIECES_IN_A_STATEMENT if left_open < _MAX_LEFT_OPEN else 1
+        found, tried = _parse_from(pieces[position : position + reach])
+        left_open += tried > 1 and not found
         broken = broken or (not found and bool(_STARTS_A_DEFINITION.match(pieces[position])))
         statements += found
-        position += taken
+        position += tried if found else 1
     return Salvage([each for each in statements if not _reads_as_prose(each.node)], broken)
+
+
+def flush_left(text: str) -> str:
+    """Undo the indentation of code in a list item or amid prose, or a stray leading space."""
+    text = textwrap.dedent(text)
+    if re.match(r" \S", text):
+        return text[1:]
+    margins = [found[1] for found in CODE_START.finditer(text)]
+    if margins and all(margins) and parse(text) is None:
+        return re.sub(rf"(?m)^{min(margins, key=len)}", "", text)
+    return text
+
+
+def joined(statements: list[Statement]) -> str:
+    return "".join(statement.layout + "\n" for statement in statements).lstrip("\n")
 
 
 def _statements(text: str) -> list[Statement]:
@@ -113,7 +133,8 @@ def _pieces(text: str) -> list[str]:
 
 
 def _parse_from(pieces: list[str]) -> tuple[list[Statement], int]:
-    """Parse the first piece, with those after it if a string or bracket in it is still open."""
+    """Parse the first piece, with those after it while a string or bracket is open. Count them."""
+    count = 0
     for count in range(1, len(pieces) + 1):
         try:
             return _statements("\n".join(pieces[:count])), count
@@ -122,7 +143,7 @@ def _parse_from(pieces: list[str]) -> tuple[list[Statement], int]:
                 break
         except (ValueError, RecursionError, MemoryError):
             break
-    return [], 1
+    return [], count
 
 
 def _reads_as_prose(node: ast.stmt) -> bool:

@@ -50,7 +50,7 @@ class NumberColumn:
             value = self._parse(value.strip().lower())
         if value is None:
             return None
-        if not isinstance(value, int | float | Decimal) or not abs(value) < 1e100:
+        if not isinstance(value, int | float | Decimal) or not -1e100 < value < 1e100:
             if value != value:
                 return None
             raise BadCellError(f"holds {str(value)[:40]!r}, not a finite number", NUMBER_FIX)

@@ -8,6 +8,7 @@ import duckdb
 
 from ingest.study.record_files import ENDINGS, read_record_file
 from warehouse.errors import UserError
+from warehouse.spreadsheets import from_text_cell
 
 _CSV_ENDINGS = (".csv", ".tsv", ".csv.gz")
 _DELIMITERS = ",;\t"
@@ -42,7 +43,7 @@ def _read_csv(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         with duckdb.connect() as db:
             header, *rows = _read_table(db, path) or [()]
     except duckdb.Error as error:
-        cause = str(error).partition("Possible")[0].partition("The search space")[0].strip()
+        cause = str(error).partition("Possible")[0].removeprefix("Invalid Input Error: ").strip()
         raise UserError(
             f"this CSV file cannot be read: {cause[:600]}",
             where=path,
@@ -52,7 +53,10 @@ def _read_csv(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     if len(set(named)) < len(named):
         raise _repeated_column(f"{path}, row 1")
     for number, row in enumerate(rows, 2):
-        yield f"{path}, row {number}", {k: v for k, v in zip(header, row, strict=True) if k}
+        cells = {
+            name: cell and from_text_cell(cell) for name, cell in zip(header, row, strict=True)
+        }
+        yield f"{path}, row {number}", {from_text_cell(k): v for k, v in cells.items() if k}
 
 
 def _read_table(db: duckdb.DuckDBPyConnection, path: Path) -> list[tuple[Any, ...]]:

@@ -47,12 +47,12 @@ def _parse_stub(prompt: str, entry_point: str) -> tuple[ast.Module, ast.Function
 def _with_stub(problem: Problem, module: ast.Module, function: ast.FunctionDef) -> Problem:
     prompt = problem.description
     lines = prompt.split("\n")
-    first_line = min(node.lineno for node in [function, *function.decorator_list])
+    first_line = min([function.lineno, *(node.lineno for node in function.decorator_list)])
     imports = [node for node in function.body if isinstance(node, ast.Import | ast.ImportFrom)]
     given = [node for node in module.body if node is not function]
     problem = replace(
         problem,
-        preamble="\n".join(map(ast.unparse, given + imports)),
+        preamble="\n".join(map(ast.unparse, [*given, *imports])),
         stub="\n".join(lines[first_line - 1 :]).rstrip() + "\n",
     )
     for node in function.body:

@@ -107,11 +107,11 @@ class LocalModel:
             input_ids=torch.tensor(tokens, device=self._device),
             attention_mask=mask,
             position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -len(tokens[0]) :],
-            past_key_values=cache,
+            cache=cache,
             use_cache=True,
             logits_to_keep=1,
         )
-        return output.logits[:, -1].float(), output.past_key_values
+        return output.logits[:, -1].float(), output.cache
 
     def _choose(self, logits: Any, draws: list[Any]) -> list[int]:
         if self._model.params.get("temperature") == 0:
@@ -132,7 +132,7 @@ class LocalModel:
         stops = [text.index(stop) for stop in self._stops if stop in text]
         if not (has_ended or stops or len(written) >= room):
             return None
-        sent = (
+        sent: dict[str, Any] = (
             {"prompt": request.plain_prompt}
             if request.plain_prompt
             else {"messages": request.messages}

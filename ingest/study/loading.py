@@ -90,6 +90,8 @@ def _explained(fault: Mapping[str, Any]) -> tuple[str, str]:
         return f"unknown key `{name}`.", suggest(name, _keys_of(section))
     if fault["type"] == "missing":
         return f"the key `{name}` is missing.", "add it."
+    if fault["type"] == "string_too_short":
+        return f"`{name}` is empty.", "fill it in."
     if fault["type"] in _EXPECTED:
         return "this value has the wrong type.", f"write {_EXPECTED[fault['type']]}."
     return "this value is not allowed.", fault["msg"].replace("Input should be", "make it") + "."

@@ -1,9 +1,27 @@
 """One function for each command. Each imports what it needs, so that the others start quickly."""
 
+import sys
 from argparse import Namespace
 
-from promptcause.cli.printing import print_findings, print_rows
+from promptcause.cli.printing import print_findings, print_rows, printable
 from promptcause.workflows.stages import STAGES
+
+
+def init(arguments: Namespace) -> None:
+    """start a study, with a commented study file and some problems"""
+    from promptcause.workflows.init import start_study
+
+    path = start_study(arguments.study)
+    print(f"Name your model in {path}, then run `promptcause plan` and `promptcause run` on it.")
+
+
+def plan(arguments: Namespace) -> None:
+    """show what a run would cost and what it could detect, without spending anything"""
+    from promptcause.workflows.plan import Estimate, plan_study
+
+    estimates, notes = plan_study(arguments.study)
+    print_rows(Estimate._fields, estimates, arguments.format)
+    print(*map(printable, notes), sep="\n", file=sys.stderr)
 
 
 def run(arguments: Namespace) -> None:
@@ -44,7 +62,14 @@ def dbt(arguments: Namespace) -> None:
 def dashboard(arguments: Namespace) -> None:
     """serve the dashboard"""
     from dashboard.server import serve
-
     from warehouse.reading import find_warehouse
 
     serve(find_warehouse(arguments.study), arguments.host, arguments.port)
+
+
+def export(arguments: Namespace) -> None:
+    """write every sample to a table, and print the [[imports]] section that reads it"""
+    from promptcause.workflows.export import export_study
+    from warehouse.reading import find_warehouse
+
+    print(printable(export_study(find_warehouse(arguments.study), arguments.output)))

@@ -28,6 +28,11 @@ def build_parser() -> argparse.ArgumentParser:
         subparser.add_argument("study", metavar="DIR", type=Path, help=meaning)
         return subparser
 
+    add(commands.init)
+
+    plan = add(commands.plan)
+    plan.add_argument("--format", choices=FORMATS, default="table")
+
     run = add(commands.run)
     run.add_argument(
         "--pilot", metavar="N", type=_at_least_one, help="solve only N of the problems"
@@ -46,6 +51,16 @@ def build_parser() -> argparse.ArgumentParser:
         "--port", metavar="P", type=_port, help="default: the first free from 8501"
     )
     dashboard.add_argument("--host", metavar="H", default="127.0.0.1", help="a loopback address")
+
+    export = add(commands.export, reads_only=True)
+    export.add_argument(
+        "-o",
+        dest="output",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help="a .parquet, .csv or .jsonl file",
+    )
     return parser
 
 

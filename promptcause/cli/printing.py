@@ -11,12 +11,13 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from warehouse.spreadsheets import as_text_cell
+
 FORMATS = ("table", "csv", "json")
 
 _FINDINGS_PER_MODEL = 5
 _WIDEST_CELL = 100
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_FORMULA = re.compile(r"\s*(?![-+]?\d*\.?\d+$)[=+\-@]")
 
 Rows = Iterable[Sequence[Any]]
 
@@ -68,10 +69,9 @@ def _print_csv(columns: Sequence[str], rows: Rows) -> None:
 
 
 def _csv_cell(value: object) -> str:
-    """An apostrophe keeps text that a spreadsheet would run as a formula."""
     text = "" if value is None else _as_text(value)
     text = printable(text) if sys.stdout.isatty() else text
-    return "'" + text if isinstance(value, str) and _FORMULA.match(text) else text
+    return as_text_cell(text) if isinstance(value, str) else text
 
 
 def _print_json(columns: Sequence[str], rows: Rows) -> None:

@@ -93,3 +93,9 @@ class StudyFolder:
     def value(self, query):
         ((value,),) = self.rows(query)
         return value
+
+
+def read_cases(name):
+    """The model-written cases in tests/cases, as parameters."""
+    lines = (ROOT / "tests" / "cases" / name).read_text(encoding="utf-8").splitlines()
+    return [pytest.param(case, id=case["id"]) for case in map(json.loads, lines)]

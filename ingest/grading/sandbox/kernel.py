@@ -34,5 +34,5 @@ def die_with_parent(parent: int) -> None:
 
 
 def install_filter(instructions: bytes) -> None:
-    address = ctypes.cast(instructions, ctypes.c_void_p).value
+    address = ctypes.cast(ctypes.c_char_p(instructions), ctypes.c_void_p).value
     call(libc.prctl, _SET_SECCOMP, 2, struct.pack("HP", len(instructions) // 8, address), 0, 0)

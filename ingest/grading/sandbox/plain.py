@@ -27,14 +27,14 @@ class NotPlainError(Exception):
 
 
 def encode(value: Any) -> Any:
-    kind = type(value)
+    kind: Any = type(value)
     if kind is int and abs(value) >= _LONG:
         return {"long": hex(value)}
     if kind in _SCALARS:
         return value
     if kind is list:
         return [encode(item) for item in value]
-    if isinstance(value, tuple) and kind.__eq__ is tuple.__eq__:  # Named tuples too.
+    if issubclass(kind, tuple) and kind.__eq__ is tuple.__eq__:  # Named tuples too.
         return {"tuple": [encode(item) for item in tuple.__iter__(value)]}
     if kind in _DICTS:
         return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}

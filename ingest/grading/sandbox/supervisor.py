@@ -113,7 +113,7 @@ def empty_folder(folder: Path) -> None:
     """Remove what a program left, however deep it is and whatever its permissions are."""
     script = 'find "$0" -mindepth 1 -maxdepth 1 -exec chmod -R u+rwx {} + -exec rm -rf {} +'
     environment = {"PATH": f"{os.defpath}:/usr/bin"}
-    os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", script, folder], environment), 0)
+    os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", script, str(folder)], environment), 0)
     if any(folder.iterdir()):
         raise OSError(f"could not empty {folder}")
 

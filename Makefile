@@ -1,0 +1,29 @@
+BIN := .venv/bin
+
+.PHONY: install install-huggingface test lint lock
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.txt
+	test -x $(BIN)/uv || (python3 -m venv .venv && $(BIN)/pip install --quiet uv)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -e .
+	$(BIN)/python -m ingest.parsing.english
+	touch $@
+
+# pip, unlike uv, follows a machine's own settings for where to find the right build of torch.
+install-huggingface: install
+	$(BIN)/pip install --quiet -c requirements.txt -e ".[huggingface]"
+
+test: install
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make lock" --extra dev pyproject.toml -o requirements.txt

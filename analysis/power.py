@@ -1,0 +1,86 @@
+"""The smallest effect that a design can detect, worked out before it is run."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+from scipy import stats
+
+POWER = 0.8
+_FALSE_FINDING_RATE = 0.05
+
+Array = npt.NDArray[np.float64]
+
+
+class PlannedPrompt(NamedTuple):
+    problem_id: str
+    levels: Mapping[str, str]
+    is_combination: bool
+
+
+class Noise(NamedTuple):
+    """Variances, in the metric's own units squared."""
+
+    of_a_prompt: float
+    """Of one observation around its problem's mean, after the levels' average effects."""
+    of_an_effect: float
+    """Of one level's effect from problem to problem. More prompts per problem do not shrink it."""
+
+
+def smallest_effects(
+    prompts: Sequence[PlannedPrompt], levels: Sequence[tuple[str, str]], noise: Noise, n_tests: int
+) -> list[float | None]:
+    """Return, for each (factor, level), the effect that becomes a finding in 80% of studies.
+
+    Assumes that it is the study's only real effect, so that it must pass the Benjamini-Hochberg
+    threshold for the smallest of `n_tests` p-values. With others beside it, smaller ones show too.
+    """
+    design, problems = _within_problems(prompts, levels)
+    n_problems = int(problems.max()) + 1
+    inverse = np.linalg.pinv(design.T @ design)
+    is_identified = np.isclose(np.diag(inverse @ design.T @ design), 1)
+    errors = np.sqrt(noise.of_a_prompt * np.diag(inverse) + noise.of_an_effect / n_problems)
+    t = stats.t(max(n_problems - 1, 1))
+    multiple = t.isf(_FALSE_FINDING_RATE / n_tests / 2) + t.ppf(POWER)
+    return [float(multiple * errors[k]) if is_identified[k] else None for k in range(len(levels))]
+
+
+def noise_of_pilot(
+    prompts: Sequence[PlannedPrompt], levels: Sequence[tuple[str, str]], values: Sequence[float]
+) -> Noise | None:
+    """Measure the noise in a pilot's observations, or return None if they do not show any."""
+    if not prompts:
+        return None
+    design, problems = _within_problems(prompts, levels)
+    outcome = _centred(np.array(values, dtype=float)[:, None], problems)[:, 0]
+    n_problems = int(problems.max()) + 1
+    freedom = len(outcome) - n_problems - np.linalg.matrix_rank(design)
+    residuals = outcome - design @ np.linalg.lstsq(design, outcome)[0]
+    if freedom < 2 or n_problems < 2 or np.allclose(residuals, 0):
+        return None
+    variance = float(residuals @ residuals / freedom)
+
+    # What errors clustered by problem add to the plain ones is the effects' own variation.
+    inverse = np.linalg.pinv(design.T @ design)
+    scores = np.zeros((n_problems, design.shape[1]))
+    np.add.at(scores, problems, design * residuals[:, None])
+    clustered = ((scores @ inverse) ** 2).sum(axis=0) * (len(outcome) - n_problems) / freedom
+    excess = (clustered - variance * np.diag(inverse))[: len(levels)].mean()
+    return Noise(variance, max(0.0, float(excess) * n_problems))
+
+
+def _within_problems(
+    prompts: Sequence[PlannedPrompt], levels: Sequence[tuple[str, str]]
+) -> tuple[Array, npt.NDArray[np.intp]]:
+    _, problems = np.unique([prompt.problem_id for prompt in prompts], return_inverse=True)
+    flags = [[p.levels.get(factor) == level for factor, level in levels] for p in prompts]
+    columns = np.column_stack([flags, [prompt.is_combination for prompt in prompts]])
+    return _centred(columns.astype(float), problems), problems
+
+
+def _centred(columns: Array, problems: npt.NDArray[np.intp]) -> Array:
+    sums = np.zeros((problems.max() + 1, columns.shape[1]))
+    np.add.at(sums, problems, columns)
+    centred: Array = columns - (sums / np.bincount(problems)[:, None])[problems]
+    return centred

@@ -1,0 +1,1 @@
+"""Figures as functions of tables, with no Streamlit in them."""

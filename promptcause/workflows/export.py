@@ -1,0 +1,114 @@
+"""`promptcause export`: a study's samples as one table that `[[imports]]` reads."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow
+from pyarrow import parquet
+
+from warehouse.errors import UserError
+from warehouse.reading import read
+from warehouse.schema import identifier, literal, tables_in
+from warehouse.spreadsheets import as_text_cell
+
+_ROWS = """
+    select
+        programs.problem_id, programs.model, programs.sample, observations.is_combination,
+        {columns}
+        prompts.prompt,
+        -- What is left of a filtered reply was not graded here, and must not be there.
+        if(samples.missing_reason is null, programs.response, null) as response
+    from marts.programs
+    inner join marts.observations using (prompt_id, model)
+    inner join marts.prompts using (prompt_id)
+    inner join marts.program_metrics using (program_id)
+    inner join raw.samples using (program_id)
+    order by programs.problem_id, programs.prompt_id, programs.model, programs.sample
+"""
+
+
+def export_study(warehouse: Path, output: Path) -> str:
+    """Write the table, and return the section of a study file that imports it."""
+    write = _WRITERS.get(output.suffix.lower())
+    if write is None:
+        endings = ", ".join(_WRITERS)
+        raise UserError("unknown format.", where=output, fix=f"end the name with one of {endings}.")
+    with read(warehouse) as db:
+        if "marts.observations" not in tables_in(db, "marts"):
+            raise UserError(
+                "there is nothing to export yet.", where=warehouse, fix="run the study."
+            )
+        section = _import_section(db)
+        columns = "".join(f"{column}, " for column in _columns(db, section))
+        partial = output.with_name(f"{output.name}.partial")
+        try:
+            write(db.sql(_ROWS.format(columns=columns)).to_arrow_reader(10_000), partial)
+            partial.replace(output)
+        except OSError as error:
+            raise UserError(
+                f"this file cannot be written: {error}.", where=output, fix="choose another place."
+            ) from error
+    settings = {"path": str(output.absolute()), **section}
+    return "\n".join(["[[imports]]", *(f"{k} = {_toml(v)}" for k, v in settings.items() if v)])
+
+
+def _import_section(db: duckdb.DuckDBPyConnection) -> dict[str, Any]:
+    metrics = db.sql("select name, good_direction from marts.dictionary where kind = 'metric'")
+    directions = dict(metrics.fetchall())
+    features = db.sql("select name from raw.imported_columns where kind = 'feature'").fetchall()
+    return {
+        "factors": dict(
+            db.sql("select factor, level from marts.factors where is_reference").fetchall()
+        ),
+        "metrics": list(directions),
+        "lower_is_better": [name for name in directions if directions[name] == "lower"],
+        "features": [name for (name,) in features],
+    }
+
+
+def _columns(db: duckdb.DuckDBPyConnection, section: dict[str, Any]) -> Iterator[str]:
+    yield from (f"observations.{identifier(name)}" for name in section["factors"])
+    of_one_program = db.table("marts.program_metrics").columns
+    for name in [*section["metrics"], *section["features"]]:
+        # A metric of a prompt's samples together, such as their similarity, repeats on each.
+        table = "program_metrics" if name in of_one_program else "observations"
+        ours = "null" if name in section["features"] else f"{table}.{identifier(name)}"
+        is_imported = f"map_contains(imported_values, {literal(name)})"
+        yield f"if({is_imported}, imported_values[{literal(name)}], {ours}) as {identifier(name)}"
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _write_parquet(batches: pyarrow.RecordBatchReader, path: Path) -> None:
+    with parquet.ParquetWriter(path, batches.schema, compression="zstd") as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+
+
+def _write_jsonl(batches: pyarrow.RecordBatchReader, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for batch in batches for row in batch.to_pylist())
+
+
+def _write_csv(batches: pyarrow.RecordBatchReader, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(map(_csv_field, batches.schema.names)) + "\n")
+        for row in (row for batch in batches for row in batch.to_pylist()):
+            file.write(",".join(map(_csv_field, row.values())) + "\n")
+
+
+def _csv_field(value: object) -> str:
+    """Text is always quoted, which is how an empty reply differs from a missing one."""
+    if isinstance(value, str):
+        return '"' + as_text_cell(value).replace('"', '""') + '"'
+    return "" if value is None else str(value)
+
+
+_WRITERS = {".parquet": _write_parquet, ".csv": _write_csv, ".jsonl": _write_jsonl}
