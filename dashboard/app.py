@@ -1,7 +1,6 @@
 """The dashboard's frame: its pages, and what they all show first."""
 
 import json
-from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -12,7 +11,7 @@ from dashboard.widgets import text
 from warehouse.draft import STATUS_FILE
 from warehouse.errors import ExplainedError
 
-_PAGES = {"Findings": findings.show, "Effects": effects.show, "Graph": graph.show}
+_PAGES = {"findings": findings.show, "effects": effects.show, "graph": graph.show}
 
 
 def show(warehouse: Path) -> None:
@@ -30,11 +29,19 @@ def show(warehouse: Path) -> None:
         st.title("No results yet")
         st.write("They appear here when `promptcause run` has analysed the study.")
         return
-    pages = [
-        st.Page(partial(page, results), title=title, url_path=title.lower())
-        for title, page in _PAGES.items()
-    ]
-    st.navigation(pages, position="top").run()
+    # With a path for each page, a shared link would make the browser log two failed requests.
+    wanted = st.query_params.get("page", "")
+    st.session_state.setdefault("page", wanted if wanted in _PAGES else "findings")
+    page = st.segmented_control(
+        "Page",
+        list(_PAGES),
+        format_func=str.title,
+        key="page",
+        required=True,
+        label_visibility="collapsed",
+    )
+    st.query_params["page"] = page
+    _PAGES[page](results)
 
 
 def _show_unfinished_run(status_file: Path) -> None:

@@ -13,7 +13,7 @@ _COLUMNS = {"intention": "Wording", "feature": "Features of the prompt", "metric
 _RAISES, _LOWERS = "#1b9e8f", "#a05cc8"
 _COLUMN_GAP, _ROW_GAP = 470, 50
 _OPTIONS = {
-    "physics": False,
+    "physics": {"enabled": False},
     "interaction": {"zoomView": False, "dragView": False, "tooltipDelay": 100},
     "edges": {"arrows": {"to": {"enabled": True, "scaleFactor": 0.5}}, "arrowStrikethrough": False},
 }
@@ -48,14 +48,21 @@ def network_page(nodes: pd.DataFrame, edges: pd.DataFrame, *, dark: bool) -> tup
     for edge in edges.itertuples():
         distance = heights[edge.target] - heights[edge.source]
         is_inside = tiers[edge.source] == tiers[edge.target]
-        network.add_edge(edge.source, edge.target, **_edge_style(edge, is_inside, distance))
+        style, start = _edge_style(edge, is_inside, distance), edge.source
+        if (tiers[edge.source], tiers[edge.target]) == ("intention", "metric"):
+            # It goes round beneath the features, or it would seem to come from one of them.
+            start = len(network.nodes)
+            place = {"x": _COLUMN_GAP, "y": span + 10 + 7 * (start % 5), "fixed": True}
+            network.add_node(start, " ", "dot", "transparent", size=0, **place)
+            network.add_edge(edge.source, start, **style | {"arrows": {"to": False}})
+        network.add_edge(start, edge.target, **style)
 
     network.set_options(json.dumps(_OPTIONS))
     network.templateEnv.loader = jinja2.FileSystemLoader(
         [Path(__file__).parent, network.template_dir]
     )
     network.path = "network.html"
-    return network.generate_html(), span + 110
+    return network.generate_html(), span + 150
 
 
 def paths_through(edges: pd.DataFrame, node: str) -> pd.DataFrame:
@@ -83,7 +90,7 @@ def _heights(tiers: dict[str, str], edges: pd.DataFrame, span: int) -> dict[str,
 
 def _edge_style(edge: Any, is_inside_a_column: bool, distance: float) -> dict[str, Any]:
     bow = {"type": "curvedCW" if distance > 0 else "curvedCCW"}
-    bow |= {"roundness": min(1.0, 130 / max(abs(distance), 1))}  # type: ignore[dict-item]
+    bow |= {"roundness": min(1.0, 200 / max(abs(distance), 1))}  # type: ignore[dict-item]
     across = {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.5}
     return {
         "title": f"{edge.weight:+.2f} standard deviations, confidence {edge.confidence:.0%}",

@@ -1,5 +1,6 @@
 """The rows of an imported file, under column names without case or surrounding spaces."""
 
+import glob
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from ingest.study.record_files import ENDINGS, read_record_file
 from warehouse.errors import UserError
 from warehouse.spreadsheets import from_text_cell
 
-_CSV_ENDINGS = (".csv", ".tsv", ".csv.gz")
+_CSV_ENDINGS = (".csv", ".tsv")
 _DELIMITERS = ",;\t"
 _MAX_ROW_BYTES = 32 << 20
 
@@ -42,7 +43,7 @@ def _read_csv(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     try:
         with duckdb.connect() as db:
             header, *rows = _read_table(db, path) or [()]
-    except duckdb.Error as error:
+    except (duckdb.Error, OSError) as error:
         cause = str(error).partition("Possible")[0].removeprefix("Invalid Input Error: ").strip()
         raise UserError(
             f"this CSV file cannot be read: {cause[:600]}",
@@ -61,25 +62,20 @@ def _read_csv(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _read_table(db: duckdb.DuckDBPyConnection, path: Path) -> list[tuple[Any, ...]]:
     """Read every cell as text. Left to guess, DuckDB would skip rows that it finds odd."""
-    name = "".join(f"[{c}]" if c in "*?[" else c for c in str(path))  # Not a pattern of names.
-    options = f"header = false, quote = '\"', escape = '\"', max_line_size = {_MAX_ROW_BYTES}"
-    first_lines = db.execute(
-        "from read_csv(?, columns = {line: varchar}, delim = '\x1f', quote = '', header = false, "
-        "auto_detect = false, strict_mode = false) where line is not null limit 1",
-        [name],
-    ).fetchall()
-    first_line = first_lines[0][0] if first_lines else ""
-    delimiter = max(_DELIMITERS, key=first_line.count)
-    columns = {f"c{place}": "varchar" for place in range(_count_fields(first_line, delimiter))}
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        header = next(filter(str.strip, file), "")
+    delimiter = max(_DELIMITERS, key=header.count)
+    width = "".join(header.split('"')[::2]).count(delimiter) + 1  # Those outside quotes.
     return db.execute(
-        f"from read_csv(?, delim = ?, columns = {columns}, auto_detect = false, "
-        f"allow_quoted_nulls = false, {options})",
-        [name, delimiter],
+        f"""
+        from read_csv(
+            ?, delim = ?, columns = {dict.fromkeys(map(str, range(width)), "varchar")},
+            auto_detect = false, header = false, quote = '"', escape = '"',
+            allow_quoted_nulls = false, max_line_size = {_MAX_ROW_BYTES}
+        )
+        """,
+        [glob.escape(str(path)), delimiter],
     ).fetchall()
-
-
-def _count_fields(line: str, delimiter: str) -> int:
-    return "".join(line.split('"')[::2]).count(delimiter) + 1
 
 
 def _repeated_column(place: str) -> UserError:

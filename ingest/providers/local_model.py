@@ -7,6 +7,7 @@ its own seed.
 
 import threading
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -52,6 +53,10 @@ class LocalModel:
             )
         config = self._network.config.get_text_config()
         self.context_tokens: int = model.context_tokens or config.max_position_embeddings
+        # Padding in the middle of a prompt would take up room in a window of attention.
+        self._sees_all = not any(
+            getattr(config, key, 0) for key in ("sliding_window", "window_size")
+        )
         ends = self._network.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
 
@@ -89,13 +94,20 @@ class LocalModel:
                 logits, cache = self._step([written[row][-1:] for row in rows], mask, cache)
 
     def _read(self, prompts: list[list[int]]) -> tuple[Any, Any, Any]:
-        """Read each distinct prompt once, and give every row its copy of the result."""
+        """Read each distinct prompt once, and their common opening once for all of them."""
         distinct = list(dict.fromkeys(map(tuple, prompts)))
-        width = max(map(len, distinct))
-        padded = [[0] * (width - len(each)) + list(each) for each in distinct]
-        flags = [[0] * (width - len(each)) + [1] * len(each) for each in distinct]
+        columns = zip(*(each[:-1] for each in distinct), strict=False)
+        shared = len(list(takewhile(lambda each: len(set(each)) == 1, columns))) * self._sees_all
+        cache = None
+        if shared:
+            whole = torch.ones(1, shared, dtype=torch.long, device=self._device)
+            _, cache = self._step([list(distinct[0][:shared])], whole, None)
+            cache.batch_repeat_interleave(len(distinct))
+        gaps = [[0] * (max(map(len, distinct)) - len(each)) for each in distinct]
+        rests = [gap + list(each[shared:]) for gap, each in zip(gaps, distinct, strict=True)]
+        flags = [[1] * shared + gap + [1] * (len(rests[0]) - len(gap)) for gap in gaps]
         mask = torch.tensor(flags, device=self._device)
-        logits, cache = self._step(padded, mask, None)
+        logits, cache = self._step(rests, mask, cache)
         copies = torch.tensor(
             [distinct.index(tuple(each)) for each in prompts], device=self._device
         )
