@@ -1,5 +1,6 @@
 """The command line: it parses and prints, and leaves the work to the layers below."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from warehouse.errors import ExplainedError, StoppedError
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Models write any character, in any locale.
     try:
         arguments.command(arguments)
         sys.stdout.flush()
