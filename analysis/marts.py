@@ -165,7 +165,7 @@ def _read_sampling_variances(
     """Estimate, per model, how much an observation would vary if its samples were drawn again.
 
     An imported metric has no value per sample in the marts. If it is a yes or a no, its mean is
-    enough. With one sample, or a metric of all the samples together, there is no estimate.
+    enough. With one sample there is no estimate.
     """
     name = _quoted(metric.name)
     has_samples = metric.name in db.table("marts.program_metrics").columns

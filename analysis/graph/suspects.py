@@ -1,15 +1,16 @@
 """Which features to weigh against a metric, and which to hold still meanwhile."""
 
-import math
 from collections.abc import Collection, Sequence
 
 import numpy as np
+from scipy import special
 
 from analysis.graph.data import GraphData
 from analysis.graph.rules import Pair
 from analysis.graph.screening import other_predictors
 from analysis.study import Level
 
+_FALSE_CONTROL_RATE = 0.05
 _LEADS_PER_LEVEL = 3
 _MAX_LEADS = 6
 _NEARLY_AS_MOVED = 0.8
@@ -57,12 +58,12 @@ def find_controls(
     """Return the features that drive the causes or predict the metric (double selection).
 
     A confounder too weak for an edge still biases a slope, so the bar is lower than the graph's.
+    It cannot be much lower: a proxy of a cause that gets in by luck takes part of its slope.
     """
     features, places = candidates.tier("feature"), candidates.places
     known = [places[cause] for cause in causes]
     drivers = {places[source] for source, target in edges if target in causes}
-    predictors = other_predictors(
-        candidates, places[metric], known, 2 * math.log(len(features) + 1)
-    )
+    bar = float(special.chdtri(1, _FALSE_CONTROL_RATE / len(features)))
+    predictors = other_predictors(candidates, places[metric], known, bar)
     chosen = drivers.union(predictors).intersection(features).difference(known)
     return [candidates.nodes[i].name for i in sorted(chosen)]
