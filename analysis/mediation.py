@@ -44,14 +44,15 @@ class Explanation:
         return reduce(sub, (mediator.effect for mediator in self.mediators), self.effect)
 
     @property
+    def aligned(self) -> list[Mediator]:
+        """The mediators that do not work against the effect."""
+        return [each for each in self.mediators if each.effect.value * self.effect.value > 0]
+
+    @property
     def leading(self) -> list[Mediator]:
-        """The mediators that clearly carry some of the effect, and do not work against it."""
+        """Those of them that clearly carry some of it."""
         bar = _FALSE_ALARM_RATE / max(len(self.mediators), 1)
-        return [
-            each
-            for each in self.mediators
-            if each.effect.interval().p_value < bar and each.effect.value * self.effect.value > 0
-        ]
+        return [each for each in self.aligned if each.effect.interval().p_value < bar]
 
     @property
     def is_exploratory(self) -> bool:

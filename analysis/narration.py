@@ -52,9 +52,8 @@ def _why(explanation: Explanation) -> str:
     metric, named = explanation.metric, explanation.leading[:_MEDIATORS_NAMED]
     if not named:
         reason = explanation.note or "no feature of the prompt clearly carries the change"
-        moved = [each for each in explanation.mediators if each.shift.interval().excludes_zero]
-        moved.sort(key=lambda each: -each.effect.value * explanation.effect.value)
-        example = f" For example, {_route(moved[0], metric)}." if moved else ""
+        moved = [each for each in explanation.aligned if each.shift.interval().excludes_zero]
+        example = f" The best candidate could be luck: {_route(moved[0], metric)}." if moved else ""
         return f"Why it happens is not known: {reason}.{example}"
     opening = "A lead to explore" if explanation.is_exploratory else "A likely reason"
     sentences = [f"{opening}: {', and '.join(_route(mediator, metric) for mediator in named)}."]
