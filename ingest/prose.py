@@ -16,22 +16,22 @@ _CODE = re.compile(
     r"\s*(?:import [\w.]+(?:$|,| as )|from [\w.]+ import |@\w|assert |->|[A-Za-z_]\w* = [\"'\[{])"
 )
 _EXAMPLE_HEADING = re.compile(
-    r"[\W_]*(?:(?:for |here are some |some )?(?:examples?|samples?|test cases?)"
-    r"(?:[ _](?:input|output|usage|tests?|case)s?)?|e\.g)(?:[\W\d_]*$|\s*#?\d*\s*:)",
+    r"[\W_]*+(?:(?:for |here are some |some )?(?:examples?|samples?|test cases?)"
+    r"(?:[ _](?:input|output|usage|tests?|case)s?)?|e\.g)(?:[\W\d_]*+$|\s*+#?\d*+\s*+:)",
     re.IGNORECASE,
 )
 _PROSE_HEADING = re.compile(
-    r"[\W_]*(?:notes?|explanation|constraints?|hints?|variables|subtasks?|scoring|task)"
+    r"[\W_]*+(?:notes?|explanation|constraints?|hints?|variables|subtasks?|scoring|task)"
     r"(?:[\W\d_]*$|\s*:)|-{3,}(?!input|output)[a-z ]+:?-{3,}\s*$",
     re.IGNORECASE,
 )
-_DATA_HEADING = re.compile(r"[\W_]*(?:sample |example )?(?:input|output)[\W\d_]*$", re.IGNORECASE)
+_DATA_HEADING = re.compile(r"[\W_]*+(?:sample |example )?(?:input|output)[\W\d_]*$", re.IGNORECASE)
 _LABELLED_DATA = re.compile(r"\W*(?:input|output)\s*:\s*(?:\w+\s*=|[-\d\[({\"']|true|false)", re.I)
 _CALL_WITH_LITERAL = re.compile(r"\w\((?:\w+\s*=\s*)?(?:[-\d\[({\"']|True|False|None)")
 _RESULT = re.compile(r"==|=>|->|➞|→|#|\)\s*(?:=|$|should|returns?\b|gives\b|is\b)")
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_SENTENCE = re.compile(r"\s*[A-Z][^\[\]{}=<>]*[.:?!]\s*")
-_WORDS_IN_A_SENTENCE = 5
+_SENTENCE = re.compile(r"\s*+[A-Z][^\[\]{}=<>]*+")
+_WORDS_IN_A_SENTENCE, _WORDS_IN_A_LONG_LINE = 5, 10
 
 
 class Part(NamedTuple):
@@ -99,7 +99,7 @@ class _Examples:
             self._in_session = True
         elif self._in_section and _PROSE_HEADING.match(line):
             self._in_section = self._in_data = False
-        elif after_blank and not expects_data and _is_a_sentence(line):
+        elif not expects_data and _starts_a_sentence(line, after_blank):
             self._in_section = False
         if self._in_section or self._in_session or _CODE.match(line):
             return False
@@ -108,5 +108,8 @@ class _Examples:
         return bool(_WORD.search(line))
 
 
-def _is_a_sentence(line: str) -> bool:
-    return bool(_SENTENCE.fullmatch(line)) and len(_WORD.findall(line)) >= _WORDS_IN_A_SENTENCE
+def _starts_a_sentence(line: str, after_blank: bool) -> bool:
+    stands_apart = after_blank and line.endswith(tuple(".:?!"))
+    fewest = _WORDS_IN_A_SENTENCE if stands_apart else _WORDS_IN_A_LONG_LINE
+    has_data = not stands_apart and re.search(r"""[\d"]""", line)
+    return bool(_SENTENCE.fullmatch(line)) and not has_data and len(_WORD.findall(line)) >= fewest

@@ -21,7 +21,12 @@ _EXAMPLE_ANSWER = (
     "You receive a list of words. Count the words that are longer than 4 letters, and return that "
     "count."
 )
-_MARKER = re.compile(r"[ \t]*\[BLOCK (\d+)\][ \t]*\n?")
+_LEAD_IN = re.compile(
+    r"(?i)\A(?:sure|certainly|here is|here's|rewritten|task description).{0,80}:\s*\n"
+)
+_FENCED = re.compile(r"(?ms)^[ \t]*```[^\n]*\n(.*?)(?:^[ \t]*```|\Z)")
+_CODE = re.compile(r"(?m)^\s*+(?:def |class |import )|\b(?:print|input)\(")
+_MARKER = re.compile(r"(?<![ \t])[ \t]*+\[BLOCK (\d+)\][ \t]*\n?")
 
 
 class ProtectedText:
@@ -55,7 +60,7 @@ class ProtectedText:
 
     def statement_from(self, reply: str) -> str | None:
         """Return the whole statement around the rephrased prose, or None if there is no prose."""
-        pieces = _MARKER.split(without_reasoning(reply).replace("\r\n", "\n").strip())
+        pieces = _MARKER.split(_prose_of(reply))
         if not "".join(pieces[::2]).strip():
             return None
         blocks = {str(number): block for number, block in enumerate(self._blocks, 1)}
@@ -84,6 +89,12 @@ class ProtectedText:
             last_line = self._problem.before.rsplit("\n", 1)[-1]
             prose = textwrap.indent(prose, last_line[: len(last_line) - len(last_line.lstrip())])
         return prose if prose.endswith("\n") else prose + "\n"
+
+
+def _prose_of(reply: str) -> str:
+    """Leave out the rephraser's chatter and its code, which would hand the coder an answer."""
+    text = _LEAD_IN.sub("", without_reasoning(reply).replace("\r\n", "\n").strip())
+    return _FENCED.sub(lambda block: "" if _CODE.search(block[1]) else block[1], text).strip()
 
 
 def _instruction(task: str, instructions: Sequence[str]) -> str:

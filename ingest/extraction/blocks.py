@@ -2,61 +2,76 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 _PYTHON_TAG = re.compile(r"|py|py3|python[\d.]*|pypy3?", re.IGNORECASE)
-# A fence may follow a list marker or the end of a sentence on the same line.
-_OPENING = re.compile(r"(?:[^`~]*[:.]\s*|[\s*+-]*)(`{3,}|~{3,})\s*\{?\.?([\w+#.-]*)[^`]*")
-_SQUARE_TAGS = re.compile(r"\[PYTHON\]|(\[/PYTHON\])", re.IGNORECASE)
-# A tag inside quotation marks is part of a string in the code.
-_THINK_TAG = re.compile(r"""(?<!\w)[rf]?(["'`])[^\n"'`]+\1|(</?think>)""")
+_MARKDOWN_TAGS = ("markdown", "md")
+# A fence may follow a list marker, a quotation mark or the end of a sentence on the same line.
+_OPENING = re.compile(r"([^`~]*+)(`{3,}+|~{3,}+)\s*+\{?\.?([\w+#.-]*+)[^`]*+")
+_BEFORE_A_FENCE = re.compile(r"[:.]$|^[\s>*+-]*+$")
+_SQUARE_TAGS = re.compile(r"(?is)\[PYTHON\](.*?)(?:\[/PYTHON\]|\Z)")
+_THINK_TAG = re.compile(r"</?think>")
+_OPENS_A_STRING_OR_COMMENT = re.compile(r"""(?<![\w`])(?:[rf]?["'][^"']*|`[^`]*)$|# """)
 
 
-class Block(NamedTuple):
+class Stretch(NamedTuple):
     text: str
-    is_fenced: bool
+    fence: Literal["closed", "unclosed", "none"]
 
 
 def without_reasoning(reply: str) -> str:
     """Drop what the model thought. Some servers send only the closing tag."""
     answer, start, is_thinking = "", 0, False
-    for tag in _THINK_TAG.finditer(reply) if "think>" in reply else ():
-        if tag[2] == "</think>":
-            answer, start, is_thinking = answer if is_thinking else "", tag.end(), False
-        elif tag[2] and not is_thinking:
+    for tag in _THINK_TAG.finditer(reply):
+        line = reply[max(start, tag.start() - 80) : tag.start()].rpartition("\n")[2]
+        is_quoted = bool(_OPENS_A_STRING_OR_COMMENT.search(line))
+        if tag[0] == "<think>" and not is_thinking and not is_quoted:
             answer, is_thinking = answer + reply[start : tag.start()], True
+        elif tag[0] == "</think>" and (is_thinking or not is_quoted):
+            answer, start, is_thinking = answer if is_thinking else "", tag.end(), False
     return answer if is_thinking else answer + reply[start:]
 
 
-def blocks_of(reply: str) -> Iterator[Block]:
+def stretches_of(reply: str) -> Iterator[Stretch]:
     """Yield the Python or untagged fenced blocks, and the text between fences, in order."""
-    if "```" not in reply:
-        reply = _SQUARE_TAGS.sub(lambda tag: "\n```\n" if tag[1] else "\n```python\n", reply)
-    fence, is_python = "", True
-    lines: list[str] = []
-    for line in reply.split("\n"):
-        opening = _OPENING.fullmatch(line) if "```" in line or "~~~" in line else None
-        if not fence and opening:
-            yield Block("\n".join(lines), is_fenced=False)
-            fence, is_python, lines = opening[1], bool(_PYTHON_TAG.fullmatch(opening[2])), []
-        elif fence and (last_line := _before_closing(line, fence)) is not None:
-            if is_python:
-                yield Block("\n".join([*lines, last_line]), is_fenced=True)
-            fence, is_python, lines = "", True, []
-        elif fence and opening and opening[2] and line.lstrip().startswith(fence):
-            # A tagged fence opens a new block, even where the last one was left unclosed.
-            if is_python:
-                yield Block("\n".join(lines), is_fenced=True)
-            fence, is_python, lines = opening[1], bool(_PYTHON_TAG.fullmatch(opening[2])), []
-        else:
-            lines.append(line)
-    if is_python:
-        yield Block("\n".join(lines), is_fenced=bool(fence))
+    reply = _SQUARE_TAGS.sub(lambda m: m[1] if "```" in m[1] else f"\n```\n{m[1]}\n```\n", reply)
+    lines = reply.split("\n")
+    last_quotes = max((n for n, line in enumerate(lines) if '"""' in line), default=-1)
+    start = position = 0
+    while position < len(lines):
+        if not (opening := _opening(lines[position])):
+            position += 1
+            continue
+        yield Stretch("\n".join(lines[start:position]), "none")
+        content, is_closed, position = _fenced(lines, position + 1, opening[2], last_quotes)
+        start = position
+        if ">" in opening[1]:
+            content = re.sub(r"(?m)^[ \t]*> ?", "", content)
+        if opening[3].lower() in _MARKDOWN_TAGS:
+            yield from stretches_of(content)
+        elif _PYTHON_TAG.fullmatch(opening[3]):
+            yield Stretch(content, "closed" if is_closed else "unclosed")
+    yield Stretch("\n".join(lines[start:]), "none")
 
 
-def _before_closing(line: str, fence: str) -> str | None:
-    """If the line closes the fence, return the code that stands before the closing marks."""
-    if not line.rstrip().endswith(fence):
-        return None
-    code = line.rstrip().rstrip(fence[0])
-    return code if not code.strip() or (fence[0] == "`" and "#" not in code) else None
+def _opening(line: str) -> re.Match[str] | None:
+    found = _OPENING.fullmatch(line) if "```" in line or "~~~" in line else None
+    return found if found and _BEFORE_A_FENCE.search(found[1].rstrip()) else None
+
+
+def _fenced(lines: list[str], start: int, fence: str, last_quotes: int) -> tuple[str, bool, int]:
+    """Return a block's content, whether it was closed, and the number of the line after it."""
+    in_docstring = False
+    for position in range(start, len(lines)):
+        line = lines[position].rstrip()
+        in_docstring ^= line.count('"""') % 2 == 1
+        if in_docstring and position < last_quotes:
+            continue
+        code = line.rstrip(fence[0])
+        may_follow_code = fence[0] == "`" and "#" not in code
+        if line.endswith(fence) and (may_follow_code or not code.strip()):
+            return "\n".join([*lines[start:position], code]), True, position + 1
+        # A tagged fence opens a new block, even where the last one was left unclosed.
+        if line.lstrip().startswith(fence) and (opening := _opening(line)) and opening[3]:
+            return "\n".join(lines[start:position]), False, position
+    return "\n".join(lines[start:]), False, len(lines)

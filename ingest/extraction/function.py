@@ -1,137 +1,111 @@
 """The answer to a function problem: the reply's last complete definition, with what it needs."""
 
 import ast
-import builtins
-import re
-import textwrap
 
-from ingest.extraction.blocks import Block
-from ingest.extraction.needs import needed_by_function
-from ingest.extraction.statements import (
-    CODE_START,
-    DEFINITIONS,
-    IMPORTS,
-    Statement,
-    flush_left,
-    joined,
-    parse,
-    salvage,
-)
-from ingest.problems.asserts import own_nodes
+from ingest.extraction.blocks import Stretch
+from ingest.extraction.bodies import as_body
+from ingest.extraction.demos import position_of, without_demo
+from ingest.extraction.needs import Block, is_import, needed, reach_of
+from ingest.extraction.salvage import salvage
+from ingest.extraction.statements import DEFINITIONS, Statement, has_a_body, joined
 from ingest.problems.problem import Problem
 
-_RETURNS = re.compile(r"\b(?:return|yield)\b")
-_RESULTS = (ast.Return, ast.Yield, ast.YieldFrom)
+_SETTINGS = ("setrecursionlimit(", "getcontext()", "set_int_max_str_digits(")
 
 
-def function_answer(blocks: list[Block], problem: Problem) -> str | None:
-    parsed: list[list[Statement]] = []
-    answer: list[Statement] | None = None
-    for block in blocks:
-        found = salvage(flush_left(block.text))
-        statements = found.statements
-        if _defined_name(statements, problem.entry_point):
-            # With a helper cut off, it is an answer only for want of a complete one.
-            if answer is None or not found.has_broken_definition:
-                answer = statements
-            else:
-                continue
-        elif continued := _continuation(block.text, problem, answer):
-            answer = statements = continued
-        else:
-            statements = [each for each in statements if problem.entry_point not in each.binds]
-        parsed.append(statements)
+def function_answer(texts: list[Stretch], problem: Problem) -> str | None:
+    blocks: list[Block] = []
+    answer: Block | None = None
+    place = 0
+    for text in texts:
+        found = salvage(text.text)
+        block = [each for each in found.statements if not _repeats_a_signature(each, problem)]
+        if (entry := _entry_in(block, problem)) is not None:
+            uses = {entry}.union(*(each.uses for each in reach_of(_last(block, entry), block)))
+            if answer is not None and uses & found.broken_names:
+                continue  # A part that it needs was cut off, so an earlier answer stands.
+            answer, place = block, len(blocks)
+        elif body := as_body(text.text, problem, blocks, answer):
+            answer = block = body
+            place = len(blocks)
+        blocks.append(block)
     if answer is None:
         return None
+    entry = _entry_in(answer, problem) or problem.entry_point
+    return joined(_assembled(blocks, place, entry, problem))
 
-    entry = _defined_name(answer, problem.entry_point) or problem.entry_point
-    position = parsed.index(answer)
-    later = [each for block in parsed[position + 1 :] for each in block]
-    # A helper that a later block defines again has been corrected.
-    corrections = {each.node.name: each for each in later if isinstance(each.node, DEFINITIONS)}
-    corrections.pop(entry, None)
-    answer = [corrections.get(getattr(each.node, "name", ""), each) for each in answer]
-    others = [[each for each in later if each not in answer], *parsed[:position][::-1]]
-    # Variables in later blocks are for demonstrations, unless nothing else defines them.
-    others.sort(key=lambda block: any(entry in each.uses - each.binds for each in block))
-    needed = needed_by_function(answer, others, entry, problem.test_names)
-    return joined(sorted(needed, key=_running_order))
+
+def _assembled(blocks: list[Block], place: int, entry: str, problem: Problem) -> Block:
+    answer = without_demo(_corrected(blocks[place], blocks[place + 1 :], entry), entry)
+    others = [*blocks[place + 1 :], *blocks[:place][::-1]]
+    # Blocks that only use the answer come last, so that `from solution import ...` is not run.
+    usage = [b for b in others if position_of(b, entry) is None and any(entry in s.uses for s in b)]
+    helpers, usage = (
+        [[each for each in without_demo(b, entry) if has_a_body(each.node)] for b in group]
+        for group in ([block for block in others if block not in usage], usage)
+    )
+    set_up = answer[: position_of(answer, entry)]
+    roots = [each for each in set_up if _acts_by_itself(each)]
+    roots += [each for block in [answer, *helpers] for each in block if _is_a_setting(each)]
+    kept = needed([answer, *helpers, *usage], roots, {entry, *problem.test_names})
+    return sorted(kept, key=_running_order)
+
+
+def _corrected(answer: Block, later: list[Block], entry: str) -> Block:
+    """A later block that only defines a helper again corrects it. One that uses it is a variant."""
+    corrections = {
+        statement.node.name: statement
+        for block in later
+        for statement in block
+        if isinstance(statement.node, DEFINITIONS)
+        and statement.node.name != entry
+        and has_a_body(statement.node)
+        and not any(
+            isinstance(each.node, DEFINITIONS) and statement.node.name in each.uses - each.binds
+            for each in block
+        )
+    }
+    return [corrections.get(getattr(each.node, "name", ""), each) for each in answer]
+
+
+def _entry_in(block: Block, problem: Problem) -> str | None:
+    """Return the name through which the block provides the entry point, if it does."""
+    for statement in block if problem.may_be_a_method else []:
+        if isinstance(statement.node, ast.ClassDef) and statement.node.name == "Solution":
+            methods = [
+                n for n in statement.node.body if getattr(n, "name", "") == problem.entry_point
+            ]
+            if any(map(has_a_body, methods)):
+                return "Solution"
+    return None if position_of(block, problem.entry_point) is None else problem.entry_point
+
+
+def _last(block: Block, name: str) -> Statement:
+    return block[position_of(block, name) or 0]
+
+
+def _repeats_a_signature(statement: Statement, problem: Problem) -> bool:
+    name = getattr(statement.node, "name", "")
+    is_given = name == problem.entry_point or f"def {name}(" in problem.preamble
+    return is_given and not has_a_body(statement.node)
+
+
+def _acts_by_itself(statement: Statement) -> bool:
+    """Say whether running it can matter even if nothing uses its name, as a decorator's can."""
+    if isinstance(statement.node, DEFINITIONS):
+        return bool(statement.node.decorator_list)
+    return not is_import(statement.node)
+
+
+def _is_a_setting(statement: Statement) -> bool:
+    node = statement.node
+    if isinstance(node, ast.ImportFrom):
+        return node.module == "__future__" or node.names[0].name == "*"
+    return isinstance(node, ast.Expr | ast.Assign) and any(s in statement.source for s in _SETTINGS)
 
 
 def _running_order(statement: Statement) -> int:
     """Imports go first, since a block may need those of a block that ends up after it."""
     if getattr(statement.node, "module", "") == "__future__":
         return 0
-    return 1 if isinstance(statement.node, IMPORTS) else 2
-
-
-def _defined_name(statements: list[Statement], entry_point: str) -> str | None:
-    """Return the name through which the statements provide the entry point, if they do."""
-    for statement in reversed(statements):
-        node = statement.node
-        if isinstance(node, ast.ClassDef) and node.name == "Solution":
-            methods = [each for each in node.body if getattr(each, "name", "") == entry_point]
-            if any(map(_has_a_body, methods)):
-                return node.name
-        elif entry_point in statement.binds and _has_a_body(node):
-            # Not an import of the answer, a variable of its name, or the wrapping of it.
-            is_alias = isinstance(node, ast.Assign) and entry_point not in statement.uses
-            if isinstance(node, DEFINITIONS) or (is_alias and _is_callable(node)):
-                return entry_point
-            if isinstance(node, ast.Try | ast.If) and f"def {entry_point}(" in statement.source:
-                return entry_point
-    return None
-
-
-def _is_callable(assignment: ast.stmt) -> bool:
-    return isinstance(getattr(assignment, "value", None), ast.Lambda | ast.Name | ast.Call)
-
-
-def _has_a_body(node: ast.stmt) -> bool:
-    """Tell a function from a repeated signature, whose body is a docstring, `pass` or `...`."""
-    return not isinstance(node, ast.FunctionDef) or not all(
-        isinstance(each, ast.Pass)
-        or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
-        for each in node.body
-    )
-
-
-def _continuation(
-    text: str, problem: Problem, answer: list[Statement] | None
-) -> list[Statement] | None:
-    """Read the text as the body of the problem's function, if it can be one."""
-    if not problem.stub or not _RETURNS.search(text) or f"def {problem.entry_point}" in text:
-        return None
-    for body in _ways_to_indent(text, problem.stub):
-        statements = salvage(problem.stub + body).statements
-        function = _function_in(statements[:1], problem.entry_point)
-        if function is None or not any(isinstance(n, _RESULTS) for n in own_nodes(function)):
-            continue
-        if answer is None:
-            return statements
-        # After a whole function, lines that repeat it or lean on its variables only explain it.
-        known = {line.strip() for each in answer for line in each.source.split("\n")}
-        defined = set(dir(builtins)).union(*(each.binds for each in answer + statements))
-        unknown = {name for name in statements[0].uses - defined if name not in problem.preamble}
-        is_quotation = all(line.strip() in known for line in text.split("\n") if line.strip())
-        ends = isinstance(function.body[-1], ast.Return)
-        return statements if ends and not unknown and not is_quotation else None
-    return None
-
-
-def _ways_to_indent(text: str, stub: str) -> list[str]:
-    last_line = stub.rstrip().rsplit("\n", 1)[-1]
-    margin = last_line[: len(last_line) - len(last_line.lstrip())]
-    margin += "    " * last_line.endswith(":")
-    ways = [text, textwrap.indent(textwrap.dedent(text), margin), margin + text.lstrip()]
-    # A way that takes in all of the text beats one that must leave some out.
-    ways.sort(key=lambda body: parse(stub + body) is None)
-    indented = re.search(r"^[ \t]+\S.*(?:\n(?:[ \t].*)?$)*", text, re.MULTILINE)
-    if indented and not CODE_START.search(text[: indented.start()]):
-        ways.append(textwrap.indent(textwrap.dedent(indented[0]), margin))  # Amid prose.
-    return ways
-
-
-def _function_in(statements: list[Statement], name: str) -> ast.FunctionDef | None:
-    nodes = (node for statement in statements for node in ast.walk(statement.node))
-    return next((n for n in nodes if isinstance(n, ast.FunctionDef) and n.name == name), None)
+    return 1 if isinstance(statement.node, ast.Import | ast.ImportFrom) else 2

@@ -1,55 +1,80 @@
 """The answer to a standard-input problem: the reply's last whole program, as it was written."""
 
 import ast
-import re
 import textwrap
+from collections.abc import Iterator
 
-from ingest.extraction.blocks import Block
-from ingest.extraction.needs import needed_by_script
-from ingest.extraction.statements import (
-    DEFINITIONS,
-    IMPORTS,
-    Statement,
-    flush_left,
-    joined,
-    parse,
-    salvage,
-)
-
-_READS_INPUT = re.compile(r"\b(?:input|stdin|fileinput)\b|\b(?:open|read)\(0")
-_WRITES_OUTPUT = re.compile(r"\b(?:print|stdout)\b|\b(?:open|write)\(1")
+from ingest.extraction.blocks import Stretch
+from ingest.extraction.needs import BUILTINS, Block, is_import, needed
+from ingest.extraction.salvage import salvage
+from ingest.extraction.statements import DEFINITIONS, Statement, joined, parse
 
 
-def script_answer(blocks: list[Block]) -> str | None:
-    fenced = [textwrap.dedent(block.text) for block in blocks if block.is_fenced]
-    whole = {text: found for text in fenced if (found := parse(text)) and _does_something(found)}
-    if not any(map(_WRITES_OUTPUT.search, fenced)):
-        for block in blocks:
-            statements = salvage(flush_left(block.text)).statements
-            if not block.is_fenced and _is_unbroken_script(block.text, statements):
-                whole[joined(statements)] = statements
-    texts, parsed = list(whole), list(whole.values())
-    programs = []
-    for place in reversed(range(len(texts))):
-        borrowed = needed_by_script(parsed[place], parsed[:place][::-1])
+def script_answer(texts: list[Stretch]) -> str | None:
+    candidates = [each for text in texts for each in _candidates(text) if _does_something(each[1])]
+    # A draft's `sum = ...` or `input = ...` is not what a later block means by that name.
+    lenders = [[each for each in block if not each.binds & BUILTINS] for _, block in candidates]
+    best: tuple[tuple[bool, ...], str] | None = None
+    for place, (text, block) in reversed(list(enumerate(candidates))):
+        program = needed([block, *lenders[:place][::-1]], block, set())
+        borrowed = program[: -len(block)]
+        nodes = [node for statement in program for node in ast.walk(statement.node)]
         # A block that borrows variables is more likely a quoted line than the program.
-        stands_alone = all(isinstance(each.node, DEFINITIONS + IMPORTS) for each in borrowed)
-        code = joined(borrowed) + "\n" * bool(borrowed) + texts[place].strip("\n").rstrip() + "\n"
-        is_run = not isinstance(parsed[place][-1].node, DEFINITIONS)
-        writes, reads = (bool(each.search(code)) for each in (_WRITES_OUTPUT, _READS_INPUT))
-        programs.append(((writes, reads, is_run, stands_alone), code))
-    return max(programs, key=lambda program: program[0])[1] if programs else None
+        stands_alone = all(map(_only_defines, borrowed))
+        is_run = not all(map(_only_defines, block))
+        merits = (any(map(_writes, nodes)), _reads(nodes), is_run, stands_alone)
+        if best is None or merits > best[0]:
+            best = (
+                merits,
+                joined(borrowed) + "\n" * bool(borrowed) + text.strip("\n").rstrip() + "\n",
+            )
+        if all(merits):
+            break
+    return best[1] if best else None
 
 
-def _does_something(statements: list[Statement]) -> bool:
+def _candidates(text: Stretch) -> Iterator[tuple[str, Block]]:
+    """Yield code that needs no mending. Only outside a closed fence may prose be left out."""
+    code = textwrap.dedent(text.text)
+    if (whole := parse(code)) is not None:
+        yield code, whole
+    elif text.fence != "closed" and not (found := salvage(code)).broken:
+        yield from ((joined(run), run) for run in found.runs)
+
+
+def _does_something(block: Block) -> bool:
     """Tell a program from sample input or output, which often parses too."""
-    nodes = (node for statement in statements for node in ast.walk(statement.node))
-    return any(isinstance(node, (ast.Call, ast.Assign, *DEFINITIONS, *IMPORTS)) for node in nodes)
+    nodes = (node for statement in block for node in ast.walk(statement.node))
+    return any(map(_only_defines, block)) or any(
+        isinstance(n, ast.Call | ast.Assign) for n in nodes
+    )
 
 
-def _is_unbroken_script(text: str, statements: list[Statement]) -> bool:
-    """Say whether all the lines that were left out are prose. Mending code is not our business."""
-    kept = {line.strip() for statement in statements for line in statement.layout.split("\n")}
-    dropped = (line for line in text.split("\n") if line.strip() not in kept)
-    broken = re.compile(r"(?:for|while|if|def|class) .*[(=]|[a-z_][\w, \[\]]*[-+*/]?= |print\b")
-    return _does_something(statements) and not any(map(broken.match, dropped))
+def _only_defines(statement: Statement) -> bool:
+    return isinstance(statement.node, DEFINITIONS) or is_import(statement.node)
+
+
+def _reads(nodes: list[ast.AST]) -> bool:
+    """A block that replaces standard input with a text of its own is a demonstration."""
+    for node in nodes:
+        if isinstance(node, ast.Assign) and _name(node.targets[0]) == "stdin":
+            sources = list(ast.walk(node.value))
+            if not any(_name(each) == "stdin" or _opens(each, 0) for each in sources):
+                return False
+    return any(_name(node) in ("input", "stdin", "fileinput") or _opens(node, 0) for node in nodes)
+
+
+def _writes(node: ast.AST) -> bool:
+    return _name(node) in ("print", "stdout") or _opens(node, 1)
+
+
+def _opens(node: ast.AST, descriptor: int) -> bool:
+    if not isinstance(node, ast.Call) or not node.args:
+        return False
+    targets = (descriptor, ("/dev/stdin", "/dev/stdout")[descriptor])
+    is_low_level = _name(node.func) in ("open", "fdopen", "read", "write", "FileIO", "mmap")
+    return is_low_level and getattr(node.args[0], "value", None) in targets
+
+
+def _name(node: ast.AST) -> str:
+    return str(getattr(node, "id", "") or getattr(node, "attr", ""))

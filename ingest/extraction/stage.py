@@ -19,8 +19,8 @@ _MISSING = """
 
 
 def extraction_id(problem: Problem, response: str) -> str:
-    context = (problem.entry_point, problem.stub, problem.preamble, sorted(problem.test_names))
-    return key_of(VERSION, context, response)
+    function = (problem.entry_point, problem.may_be_a_method, problem.stub, problem.preamble)
+    return key_of(VERSION, function, sorted(problem.test_names), response)
 
 
 def extract_missing(

@@ -49,7 +49,7 @@ def grade(worker: Worker, problem: Problem, code: str | None, limits: TimeLimits
         if isinstance(test, StdinTest):
             verdicts.append(_run_script(worker, code, test, seconds))
         else:
-            verdicts += _run_function(worker, problem, code, len(verdicts), seconds)
+            verdicts += _run_function(worker, problem, code, verdicts, seconds)
         if verdicts[-1].outcome == "timeout":
             seconds = limits.after_a_timeout
     return verdicts
@@ -65,11 +65,14 @@ def _run_script(worker: Worker, code: str, test: StdinTest, seconds: float) -> V
 
 
 def _run_function(
-    worker: Worker, problem: Problem, code: str, first: int, seconds: float
+    worker: Worker, problem: Problem, code: str, earlier: list[Verdict], seconds: float
 ) -> list[Verdict]:
-    """Run the tests from `first` on in one process, and return at least one verdict."""
+    """Run the tests that have no verdict in one process, and return at least one verdict."""
     tests = [test for test in problem.tests if not isinstance(test, StdinTest)]
-    steps = tuple(map(_step, tests))
+    first = len(earlier)
+    broke = {place for place, each in enumerate(earlier) if each.outcome in ("error", "timeout")}
+    calls = ("candidate(", f"{problem.entry_point}(")
+    steps = tuple(_step(test, calls * (place in broke)) for place, test in enumerate(tests))
     ending = worker.run(
         Job(code, seconds, None, problem.preamble, problem.entry_point, steps, first)
     )
@@ -83,10 +86,12 @@ def _run_function(
     return verdicts
 
 
-def _step(test: CallTest | AssertTest) -> tuple[Any, ...]:
+def _step(test: CallTest | AssertTest, left_out: tuple[str, ...]) -> tuple[Any, ...]:
+    """A new process replays earlier tests' set-up, without the calls that may have broken one."""
     if isinstance(test, CallTest):
         return "call", test.arguments
-    return "value" if test.comparison else "run", test.setup, test.source
+    setup = tuple(each for each in test.setup if not any(call in each for call in left_out))
+    return "value" if test.comparison else "run", setup, test.source
 
 
 def _reports(output: bytes) -> Iterator[tuple[str, object, float]]:

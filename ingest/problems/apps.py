@@ -44,6 +44,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
         text_field(record, "question"),
         after=f"\n\n```python\n{starter.rstrip()}\n```" if starter.strip() else "",
         entry_point=entry_point,
+        may_be_a_method=bool(entry_point),
         stub=starter.rstrip() + "\n" if entry_point and starter.rstrip().endswith(":") else "",
         references=tuple(solutions),
         tests=tuple(map(make_test, inputs, outputs)),

@@ -19,7 +19,6 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "Gt": operator.gt,
     "GtE": operator.ge,
     "Is": operator.is_,
-    "IsNot": operator.is_not,
     "In": lambda value, options: value in options,
     "NotIn": lambda value, options: value not in options,
 }
@@ -29,7 +28,7 @@ _ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
-_SYMMETRIC = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot)
+_SYMMETRIC = (ast.Eq, ast.NotEq)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 
@@ -45,7 +44,7 @@ def split_check(module: ast.Module, check: ast.FunctionDef, entry_point: str) ->
     shares_locals = any(isinstance(node, ast.Nonlocal) for node in ast.walk(check))
     if len(check.args.args) != 1 or returns or shares_locals:
         # Its statements mean something only inside the function, so all of it is one test.
-        return [AssertTest("\n".join([*setup, ast.unparse(check)]), f"{check.name}({entry_point})")]
+        return [AssertTest((*setup, ast.unparse(check)), f"{check.name}({entry_point})")]
 
     candidate = check.args.args[0].arg
     setup.append(f"{candidate} = {entry_point}")
@@ -56,15 +55,15 @@ def split_check(module: ast.Module, check: ast.FunctionDef, entry_point: str) ->
     }
     tests = []
     for statement in check.body:
-        if isinstance(statement, ast.Assert) and isinstance(statement.test, ast.Constant):
+        if isinstance(statement, ast.Assert) and _is_always_true(statement.test):
             continue  # `assert True` says nothing of the program, and would be a free pass.
         if _is_test(statement, {candidate, entry_point}, helpers_that_assert):
-            tests.append(AssertTest("\n".join(setup), *_probe(statement)))
+            tests.append(AssertTest(tuple(setup), *_probe(statement)))
             setup = []
         else:
             setup.append(ast.unparse(statement))
     if {candidate, entry_point} & names_in(ast.parse("\n".join(setup))) and tests:
-        tests.append(AssertTest("", "\n".join(setup)))  # A last call, which must not raise.
+        tests.append(AssertTest((), "\n".join(setup)))  # A last call, which must not raise.
     return tests
 
 
@@ -91,7 +90,11 @@ def _probe(statement: ast.stmt) -> tuple[str, str, Any]:
     if not isinstance(statement, ast.Assert):
         return ast.unparse(statement), "", None
     test = statement.test
-    if isinstance(test, ast.Compare) and len(test.ops) == 1:
+    if (
+        isinstance(test, ast.Compare)
+        and len(test.ops) == 1
+        and not isinstance(test.ops[0], ast.Is | ast.IsNot)
+    ):
         (comparison,), (right,) = test.ops, test.comparators
         sides = [(test.left, right), (right, test.left)]
         for actual, expected in sides if isinstance(comparison, _SYMMETRIC) else sides[:1]:
@@ -111,6 +114,10 @@ def _constant(node: ast.expr) -> Any:
         if isinstance(left, int | float) and isinstance(right, int | float):
             return _ARITHMETIC[type(node.op)](left, right)
     return ast.literal_eval(node)
+
+
+def _is_always_true(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and bool(node.value)
 
 
 def _can_fail(node: ast.AST) -> bool:

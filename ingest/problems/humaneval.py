@@ -1,6 +1,7 @@
 """The HumanEval layout: a function stub with a docstring, and a `check(candidate)` function."""
 
 import ast
+import builtins
 import re
 from dataclasses import replace
 from typing import Any
@@ -93,10 +94,12 @@ def _with_tests(problem: Problem, source: str, prompt_module: ast.Module) -> Pro
     ]
     if tests and names & {getattr(node, "name", "") for node in given}:
         # The tests get the prompt's own helpers, whatever the program has made of them.
-        setup = "\n".join([*map(ast.unparse, given), tests[0].setup])
+        setup = (*map(ast.unparse, given), *tests[0].setup)
         tests[0] = tests[0]._replace(setup=setup)
     assigned = {n.id for n in ast.walk(module) if isinstance(n, ast.Name) and _is_store(n)}
-    return replace(problem, tests=tuple(tests), test_names=frozenset(names - assigned))
+    assigned |= {node.arg for node in ast.walk(module) if isinstance(node, ast.arg)}
+    test_names = frozenset(names - assigned - vars(builtins).keys())
+    return replace(problem, tests=tuple(tests), test_names=test_names)
 
 
 def _is_store(name: ast.Name) -> bool:

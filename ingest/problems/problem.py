@@ -15,7 +15,7 @@ class CallTest(NamedTuple):
 
 
 class AssertTest(NamedTuple):
-    setup: str
+    setup: tuple[str, ...]
     """The statements since the previous test, which later tests may also need."""
     source: str
     """With a comparison, the expression to compare. Without, a statement that must not raise."""
@@ -36,6 +36,8 @@ class Problem:
     difficulty: str | None = None
     entry_point: str = ""
     """The function under test. Empty for a program that reads standard input."""
+    may_be_a_method: bool = False
+    """Whether it may be a method of `class Solution` instead."""
     preamble: str = ""
     """The statement's own imports and helpers, which a program need not repeat."""
     stub: str = ""

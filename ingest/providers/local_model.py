@@ -5,6 +5,7 @@ every row from one random stream. Here a finished row leaves the batch at once, 
 its own seed.
 """
 
+import sys
 import threading
 from collections.abc import Callable
 from itertools import takewhile
@@ -33,6 +34,8 @@ class LocalModel:
         # Without hardware for it, a CPU is several times slower in 16 bits than in 32.
         is_half_fast = self._device == "cuda" or torch.cpu._is_avx512_bf16_supported()
         transformers.logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
         try:
             source = {"pretrained_model_name_or_path": model.model, "revision": model.revision}
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(**source)

@@ -1,6 +1,6 @@
 """vLLM: start its server on loopback, use it as any compatible server, and stop it.
 
-vLLM's pins fight most others, so it lives in an environment of its own, named by `command`.
+vLLM's pins fight most others, so it lives in an environment of its own, named by `executable`.
 """
 
 import asyncio
@@ -32,12 +32,11 @@ kill -KILL 0
 
 
 def check(model: Model) -> None:
-    if shutil.which(model.command[0]) is None:
+    if shutil.which(model.executable or "vllm") is None:
         raise UserError(
-            f"the program {model.command[0]!r} was not found.",
-            where=f"study.toml, `command` of the model {model.model!r}",
-            fix="install vLLM in an environment of its own, and set "
-            'command = ["/its/bin/vllm", "serve"].',
+            "the program `vllm` was not found.",
+            where=f"study.toml, `executable` of the model {model.model!r}",
+            fix='install vLLM in an environment of its own, and set executable = "/its/bin/vllm".',
         )
 
 
@@ -45,14 +44,22 @@ def check(model: Model) -> None:
 async def connect(model: Model) -> AsyncIterator[Provider]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    arguments = ["--model", model.model, "--host", "127.0.0.1", "--port", str(port)]
+    arguments = [
+        "serve",
+        model.model,
+        *model.server_args,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
     arguments += ["--revision", model.revision] if model.revision else []
     arguments += ["--max-model-len", str(model.context_tokens)] if model.context_tokens else []
     key = secrets.token_hex()  # Keeps out the machine's other users.
     served = model.model_copy(update={"base_url": f"http://127.0.0.1:{port}/v1"})
     with tempfile.TemporaryFile() as log:
         server = subprocess.Popen(
-            ["/bin/sh", "-c", _WITH_WATCHDOG, "sh", *model.command, *arguments],
+            ["/bin/sh", "-c", _WITH_WATCHDOG, "sh", model.executable or "vllm", *arguments],
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
@@ -66,7 +73,7 @@ async def connect(model: Model) -> AsyncIterator[Provider]:
                     raise UserError(
                         f"vLLM ended before it was ready:\n{log.read().decode(errors='replace')}",
                         where=f"the model {model.model!r}",
-                        fix="correct `model`, `context_tokens` or `command` as it says.",
+                        fix="correct `model`, `context_tokens` or `server_args` as it says.",
                     )
                 yield provider
         finally:

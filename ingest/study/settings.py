@@ -29,7 +29,8 @@ _PROVIDERS_OF_KEY = {
     "api_key_env": _REMOTE,
     "batch": _REMOTE,
     "api_version": ("azure",),
-    "command": ("vllm",),
+    "executable": ("vllm",),
+    "server_args": ("vllm",),
     "context_tokens": _LOCAL,
 }
 
@@ -147,7 +148,8 @@ class Model(Section):
     api_key_env: str | None = None
     api_version: Name | None = None
     batch: bool = False
-    command: Annotated[list[Name], Field(min_length=1)] = ["vllm", "serve"]
+    executable: ExistingPath | None = None
+    server_args: list[str] = []
     prompt_format: Annotated[str, AfterValidator(_has_the_prompt)] | None = None
     context_tokens: Count | None = None
     max_tokens: Count = 2000

@@ -12,12 +12,12 @@ TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ORIGINALS = "[design]\nintentions = []\nsamples = 2\n"
 
 # Takes vLLM's arguments, and serves the scripted model at the address that they name.
-STAND_IN = f"""
+STAND_IN = f"""#!{sys.executable}
 import argparse, os, subprocess, sys
 sys.path.insert(0, {str(ROOT)!r})
 from tests.support import server
 parser = argparse.ArgumentParser()
-for name in ("--model", "--host", "--port", "--revision", "--max-model-len"):
+for name in ("serve", "model", "--host", "--port", "--revision", "--max-model-len"):
     parser.add_argument(name)
 given = parser.parse_args()
 if given.model == "missing":
@@ -31,8 +31,8 @@ running.serve_forever()
 
 def vllm_study(tmp_path, model):
     (script := tmp_path / "vllm.py").write_text(STAND_IN)
-    command = [sys.executable, str(script)]
-    return f'{ORIGINALS}[[models]]\nname = "m"\nprovider = "vllm"\nmodel = "{model}"\ncommand = {command}\n'
+    script.chmod(0o755)
+    return f'{ORIGINALS}[[models]]\nname = "m"\nprovider = "vllm"\nmodel = "{model}"\nexecutable = "{script}"\n'
 
 
 def test_vllm_is_started_used_and_stopped_with_its_workers(gather, tmp_path):

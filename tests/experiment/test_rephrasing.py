@@ -56,14 +56,23 @@ def test_examples_come_back_once_whatever_becomes_of_their_markers(reply, expect
     assert protected.statement_from(reply) == expected
 
 
-@pytest.mark.parametrize("reply", ["", " \n", "[BLOCK 1]", "<think>Let me see"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        " \n",
+        "[BLOCK 1]",
+        "<think>Let me see",
+        "Sure! Here it is:\n```python\ndef f(): return 1\n```",
+    ],
+)
 def test_a_reply_without_prose_is_no_rephrasing(reply):
     assert ProtectedText(Problem("p", CONTEST)).statement_from(reply) is None
 
 
 @pytest.mark.parametrize("prompt", [STUB, 'def area(r):\n    """Return it."""\n'])
 @pytest.mark.parametrize(
-    "reply", ['Say """hi"""', 'Return "it"', "```python\ndef f(): pass\n```", "End with \\"]
+    "reply", ['Say """hi"""', 'Return "it"', "```\nSay it.\n```", "End with \\"]
 )
 def test_the_stub_stays_python(prompt, reply):
     problem = humaneval.read("p", {"prompt": prompt, "entry_point": "area"})
@@ -92,9 +101,9 @@ def test_real_signatures_and_examples_survive_any_rephrasing(source):
     problems = load_problems(ProblemSource(source=SHARED / "data/problems" / source), 0).chosen
     for problem in problems.values():
         statement = ProtectedText(problem).statement_from("Do it.")
-        assert statement.startswith(problem.before)
-        assert statement.endswith(problem.after)
+        assert "Do it." in statement
         samples = [line for line in problem.description.split("\n") if ">>>" in line]
+        samples += problem.stub.split("\n")[:1]
         if not problem.entry_point:
             samples += [test.stdin.decode().strip() for test in problem.tests[:1]]
-        assert [s for s in samples if s in problem.description and s not in statement] == []
+        assert [s for s in samples if s in problem.statement and s not in statement] == []

@@ -94,6 +94,33 @@ def test_case(grade, case):
         fenced(f"import unittest\n{RIGHT}\nclass T(unittest.TestCase):\n    def test(self): self.assertEqual(add(1), 9)\nunittest.main()"),
         fenced(f"{RIGHT}\nx = int(input())\ndef main():\n    print(add(x))\nmain()"),
         fenced(f"{RIGHT}\nx = open('data.txt').read()\nfor x in [None]:\n    add(x)"),
+        f"<think>```python\n{WRONG}\n```</think>```python\n{RIGHT}\n```",
+        f'<think>The inch mark " is odd.</think>Here is "add":{fenced(RIGHT)}',
+        fenced("def add(x):\n    # no <think> needed\n    return x + 3"),
+        fenced("def add(x):\n    return sum([x, 3])") + fenced("sum = add(1)\nprint(sum)"),
+        fenced("def add(x):\n    return sum([x, 3])\nsum = 5\ncandidate = add"),
+        fenced("N = 3\ndef add(x):\n    return x + N\nN = 10\nprint(add(N))"),
+        fenced("N = 3\ndef add(x):\n    return x + N\ndef test():\n    assert N == 4\ntest()"),
+        fenced(RIGHT) + fenced("from solution import *\nprint(add(1))"),
+        fenced("def three():\n    return 3") + fenced("def add(x):\n    return x + three()") + fenced("from solution import add, three\nprint(add(three()))"),
+        fenced(WRONG) + f"```python\n{RIGHT}\ndef test_add():\n    assert add(1) == (",
+        fenced("def add(x):\n    if x < -5:\n        return 0  # Low.\n    return x + 3") + fenced("return 0") + fenced("    return 0"),
+        fenced("def three():\n    return 3\ndef add(x):\n    return x + three()") + fenced("def three(x):\n    return 0\ndef add_v2(x):\n    return three(x)") + fenced("def three(): ..."),
+        fenced(RIGHT) + fenced("class Solution:\n    def add(self, x):\n        return x"),
+        fenced("import math\n" + WRONG) + fenced("    if x:\n        return math.floor(x + 3)\n    else:\n        return 3"),
+        fenced("import sys\nsys.setrecursionlimit(9000)") + fenced("def deep(n):\n    return deep(n - 1) if n else 3\ndef add(x):\n    return x + deep(5000)"),
+        fenced("try:\n    import missing\n    N = 0\nexcept ImportError:\n    print('no')\n    N = 3\ndef add(x):\n    return x + N"),
+        fenced("T = []\nfor n in [3]:\n    print(n)\n    T.append(n)\ndef add(x):\n    return x + T[0]"),
+        fenced("T = []\ndef register(f):\n    T.append(f)\n@register\ndef three():\n    return 3\ndef add(x):\n    return x + T[0]()"),
+        fenced("N = 1") + fenced("N += 2\ndef add(x):\n    return x + N"),
+        fenced("n = int(input())\nm = n + 1\n" + RIGHT),
+        "Like this.\n\nN: int = 3\ndef add(x):\n    return x + N\n  - adds three\nfinally, it returns.",
+        "    def add_three(y):\n        return y + 3\n    return add_three(x)",
+        "Steps:\n  - add\n  - return it\nFirst:\n    return x\nNo, rather:\n    return x + 3\n",
+        "[PYTHON]\n    return x + 3\n[/PYTHON]\n" + fenced("4", ""),
+        fenced('def add(x):\n    """Use it so:\n    ```\n    add(1)\n    ```\n    """\n    return x + 3'),
+        "> ```python\n> def add(x):\n>     return x + 3\n> ```",
+        f"````markdown\n{fenced(RIGHT)}````",
         fenced("import sys\ndef add(x):\n    return min(x + 3, sys.maxsize)\nsys.exit(add(1))"),
     ],
 )  # fmt: skip
@@ -111,6 +138,9 @@ def test_a_right_function_is_found(grade, reply):
         "```python\ndef add(x):\n    return (x +",
         fenced("def add(x):\n    return math.floor(x + 3)"),
         "It should return x plus three.",
+        fenced("def add(x):\n    return x + step") + fenced("step = 3\nprint(add(1))"),
+        fenced(RIGHT) + f"```python\n{WRONG}\ndef test_add():\n    assert add(1) == (",
+        fenced("def add(x)\n    return x + 3"),
     ],
 )
 def test_a_wrong_or_missing_function_is_not_rescued(grade, reply):
@@ -126,6 +156,17 @@ def test_a_wrong_or_missing_function_is_not_rescued(grade, reply):
         fenced("print(input())") + fenced(PROGRAM) + fenced("print(n)"),
         fenced(PROGRAM) + "```python\nn = int(input())\nprint(n +",
         fenced("def solve():\n    print(int(input()) + 3)") + fenced("solve()"),
+        fenced("import sys\ninput = sys.stdin.readline\nprint(input())") + fenced(PROGRAM),
+        fenced(PROGRAM) + fenced("print(input())") + fenced(PROGRAM),
+        fenced("print(input())") + fenced(f"{PROGRAM}\ndef unused():\n    pass"),
+        f"{fenced('print(input())')}Fixed:\n\n{PROGRAM}",
+        fenced(PROGRAM) + fenced("# Example input: 4\nprint(8)"),
+        fenced("import io, sys\ndef main():\n    print(int(input()) + 3)\nmain()")
+        + fenced("sys.stdin = io.StringIO('1')\nmain()"),
+        f"```python\n{PROGRAM}\n\nThis reads n, and adds.",
+        "Read it.\n\nn = int(input()); m = n + 3\nif m:\n    import math\n    print(m)\n\nDone, at last.",
+        "Like so:\n\n    n = int(input())\n    print(n + 3)\n\nDone, at last.",
+        f"A first try.\nprint(input())\nNo, this one.\n{PROGRAM}",
         fenced("import sys") + fenced("n = int(sys.stdin.read())") + fenced("print(n + 3)"),
         fenced(f"{RIGHT}\nif __name__ == '__main__':\n    print(add(int(input())))")
         + fenced("print(add(1))"),
@@ -166,7 +207,7 @@ def test_a_broken_attempt_is_kept_and_a_refusal_has_no_code():
     assert extract_code("Sorry", SCRIPT) is None
 
 
-_FRAGMENTS = ["```", "```python", "~~~", "\n", "\n\n", "    ", "\t", "<think>", "</think>", "'''", "(", ")", "\\", "\0", "\f", "@", ";", "[PYTHON]", "def add(x):", "return x", "class Solution:", "x = 1", "print(", "else:", "global x", "é"]  # fmt: skip
+_FRAGMENTS = ["```", "```python", "~~~", "\n", "\n\n", "    ", "\t", "<think>", "</think>", "'''", "(", ")", "\\", "\0", "\f", "@", ";", "[PYTHON]", "def add(x):", "return x", "class Solution:", "x = 1", "print(", "else:", "global x", "é", "'", '"']  # fmt: skip
 
 
 @given(st.lists(st.sampled_from(_FRAGMENTS)).map("".join))
@@ -181,8 +222,8 @@ def test_no_reply_crashes_it_or_hides_a_later_answer(noise):
 
 @pytest.mark.parametrize(
     "reply",
-    ["(" * 100_000, "x = " + "-" * 100_000 + "1", "x = " + "1+" * 50_000 + "1;y=1", "(\nx\n" * 5000, "`" * 100_000, "a: " * 30_000 + "```` `", "def add(x):\n    return " + "x." * 30_000 + "y"],
-    ids=range(7),
+    ["(" * 100_000, "@" + "a." * 400 + "b\ndef add(x): return 1", "x = " + "-" * 100_000 + "1", "x = " + "1+" * 50_000 + "1;y=1", "(\nx\n" * 5000, "`" * 100_000, "a: " * 30_000 + "```` `", "def add(x):\n    return " + "x." * 30_000 + "y"],
+    ids=range(8),
 )  # fmt: skip
 def test_an_absurd_reply_costs_only_itself(grade, reply):
     assert not passes(grade, FUNCTION, reply)

@@ -128,6 +128,7 @@ def test_another_process(code):
         ("mmap.mmap(-1, 1 << 20)", "PermissionError"),
         ("os.memfd_create('m')", "PermissionError"),
         ("for _ in range(200): print(' ' * (1 << 20))", "MB of output"),
+        ("os.write(0, bytes(40 << 20))", "MB of output"),
         ("open('f', 'wb').write(bytes(70 << 20))", "MB of files"),
         ("for n in range(9): open(str(n), 'wb').write(bytes(9 << 20))", "MB of files"),
         ("for n in range(1500): open(str(n), 'w')", "1000 files"),

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -7,7 +8,7 @@ from ingest.grading.verdicts import TimeLimits
 from ingest.problems import apps, humaneval
 from ingest.problems.loading import load_problems
 from ingest.study.settings import Grading, ProblemSource
-from tests.support.studies import SANDBOX, SHARED, needs_shared, read_cases
+from tests.support.studies import SANDBOX, SHARED, needs_isolation, needs_shared, read_cases
 
 
 def outcomes(verdicts):
@@ -55,6 +56,13 @@ def test_every_humaneval_reference_passes_and_an_idle_function_does_not(grade):
         ("import threading\nthreading.stack_size(1 << 30)\nthreading.Thread(target=print, args=[7]).start()", "pass"),
         ("import sys, functools\nsys.setrecursionlimit(10**6)\n@functools.cache\ndef f(n): return n and f(n - 1)\nprint(7 + f(50000))", "pass"),
         ("import os\nos.write(1, b'7')\nos._exit(0)", "pass"),
+        ("import sys, io\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\nprint(7)", "pass"),
+        ("class A:\n    out = open(1, 'w')\nA.out.write('7')", "pass"),
+        ("class A:\n    def __del__(self): print(seven)\na = A()\nseven = 7", "pass"),
+        ("print(int(__builtins__.input()) + 1)", "pass"),
+        ("import mmap\nprint(int(mmap.mmap(0, 0, access=mmap.ACCESS_READ).read()) + 1)", "pass"),
+        ("def f(n): return n and f(n - 1)\nprint(7 + f(996))", "pass"),
+        ("import threading\nprint(7)\nthreading.Thread(target=lambda: 1 / 0).start()", "error"),
         ("import os\nos.write(1, b'7\\xff')", "wrong"),
         ("print(7)\nexit('done')", "error"),
         ("print(7)\nimport ctypes\nctypes.string_at(0)", "error"),
@@ -110,12 +118,16 @@ def test_each_test_of_a_function_has_the_whole_time_limit(grade):
     assert set(outcomes(grade(problem, "import time\ndef f(): time.sleep(0.3)", 1))) == {"pass"}
 
 
-def test_waiting_for_a_core_is_not_counted():
+@needs_isolation
+def test_waiting_for_a_core_is_not_counted(request):
+    cores = os.sched_getaffinity(0)
+    request.addfinalizer(lambda: os.sched_setaffinity(0, cores))
+    os.sched_setaffinity(0, {min(cores)})
     code = "import time\nwhile time.process_time() < 0.3: pass\nprint(7)"
-    with Pool(Grading(sandbox=SANDBOX), size=12) as pool:
-        tasks = [Task(apps_problem([""], ["7"]), code, TimeLimits(0.6, 0.6))] * 12
+    with Pool(Grading(sandbox=SANDBOX), size=5) as pool:
+        tasks = [Task(apps_problem([""], ["7"]), code, TimeLimits(0.6, 0.6))] * 5
         found = [verdict for _, (verdict,) in pool.grade(tasks)]
-    assert set(outcomes(found)) == {"pass"} or SANDBOX == "off"
+    assert set(outcomes(found)) == {"pass"}
 
 
 def test_time_limits_after_a_timeout():
@@ -152,6 +164,36 @@ def test_asserts_compare_as_python_does(grade):
         "wrong",
         "pass",
     ]
+
+
+@pytest.mark.parametrize(
+    ("result", "claim"),
+    [
+        ("{1: 1}.keys()", "== {1}"),
+        ("type('L', (list,), {})([1])", "== [1]"),
+        ("__import__('enum').IntEnum('E', 'a').a", "== 1"),
+        ("__import__('re').match('a', 'a')", "is not None"),
+        ("__import__('decimal').Decimal('0.1')", "== 0.1"),
+        ("__import__('fractions').Fraction(1, 2)", "== 0.5"),
+        ("__import__('numpy').True_", "is True"),
+        ("{frozenset([1]): 1}", "!= {}"),
+        ("{2, 1}", "== {1, 2}"),
+    ],
+)
+def test_an_assert_agrees_with_python(grade, result, claim):
+    (verdict,) = grade(checked(f"assert candidate(0) {claim}"), f"def f(x): return {result}")
+    assert verdict.outcome == ("pass" if eval(f"{result} {claim}") else "wrong")
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome"), [("if not x: 1 / 0", "error"), ("while not x: pass", "timeout")]
+)
+def test_a_call_that_fails_in_the_set_up_fails_only_its_own_test(grade, fault, outcome):
+    problem = checked(
+        "r = candidate(0)", "k = 2", "assert r == 0", "assert candidate(k) == 2", "assert False"
+    )
+    verdicts = grade(problem, f"def f(x):\n    {fault}\n    return x", 0.3)
+    assert outcomes(verdicts) == [outcome, "pass", "wrong"]
 
 
 def test_a_programs_own_assertion_is_an_error(grade):

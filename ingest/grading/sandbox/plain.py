@@ -10,7 +10,7 @@ _SCALARS = {type(None), bool, int, float, str}
 _DICTS = {dict, Counter, OrderedDict, defaultdict}
 _BUILDERS: dict[str, Any] = {
     "tuple": tuple,
-    "set": set,
+    "set": frozenset,
     "dict": dict,
     "bytes": bytes.fromhex,
     "complex": complex,
@@ -45,6 +45,29 @@ def encode(value: Any) -> Any:
     if kind is complex:
         return {"complex": repr(value)}
     return encode(_library_number(value))
+
+
+def as_python_compares(value: Any) -> Any:
+    """Return a value that `==` treats alike, and that is plain if there is such a one.
+
+    An assert accepts more than a call does: any subclass that leaves equality alone, for one.
+    """
+    kind: Any = type(value)
+    if kind in _SCALARS:
+        return value
+    if kind is type({}.keys()) or kind is type({}.items()):
+        return set(value)
+    for base in (list, tuple):
+        if isinstance(value, base) and kind.__eq__ is base.__eq__:
+            return base(map(as_python_compares, value))
+    if isinstance(value, dict) and (kind in _DICTS or kind.__eq__ is dict.__eq__):
+        return {key: as_python_compares(item) for key, item in value.items()}
+    for base, convert in ((int, int.__int__), (float, float.__float__), (str, str.__str__)):
+        if isinstance(value, base) and kind.__eq__ is base.__eq__:
+            return convert(value)
+    if kind.__module__ in ("fractions", "decimal") and value not in (int(value), float(value)):
+        raise NotPlainError(kind.__name__)  # No float equals it.
+    return value
 
 
 def decode_object(tagged: dict[str, Any]) -> Any:

@@ -6,6 +6,7 @@ import atexit
 import builtins
 import functools
 import gc
+import io
 import json
 import os
 import sys
@@ -14,15 +15,18 @@ import time
 import types
 import typing
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from .plain import NotPlainError, encode, refuse_rigged
+from .plain import NotPlainError, as_python_compares, encode, refuse_rigged
 from .protocol import MAX_OUTPUT_BYTES, Job
 
 REPORT_DESCRIPTOR = 3
 """Takes a function's results, or the exception that ended a script."""
 _TEST_FILE = "<test>"
-_TYPING_NAMES = {name: getattr(typing, name) for name in typing.__all__ if name[0].isupper()}
+_TYPING_NAMES = {name: getattr(typing, name) for name in typing.__all__}
+_BUFFERED_FILES = (io.TextIOWrapper, io.BufferedWriter)
+_OUR_FRAMES = 12
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -37,7 +41,8 @@ def compile_tests(job: Job) -> None:
         _compiled(job.preamble, "exec")
         for kind, *sources in job.steps:
             if kind != "call":
-                _compiled(sources[0], "exec")
+                for statement in sources[0]:
+                    _compiled(statement, "exec")
                 _compiled(sources[1], "eval" if kind == "value" else "exec")
     except SyntaxError:
         return  # The child meets it again, and reports it as the test's error.
@@ -45,26 +50,33 @@ def compile_tests(job: Job) -> None:
 
 def run_script(job: Job) -> int:
     """Run the code as `python program.py` would, and return its exit status."""
-    module = sys.modules["__main__"] = types.ModuleType("__main__")
-    status = 0
+    failures = []
+
+    def fail(error: BaseException | None) -> None:
+        if not (isinstance(error, SystemExit) and error.code in (None, 0)):
+            failures.append(os.write(REPORT_DESCRIPTOR, _describe(error).encode(errors="replace")))
+
+    sys.modules["__main__"] = types.ModuleType("__main__")
+    threading.excepthook = lambda uncaught: fail(uncaught.exc_value)
     try:
-        _execute(job.code, vars(module))
-    except SystemExit as request:
-        status = 0 if request.code is None or request.code == 0 else 1
+        _execute(job.code, vars(sys.modules["__main__"]))
     except BaseException as error:
-        status = 1
-        os.write(REPORT_DESCRIPTOR, _describe(error).encode(errors="replace"))
-    # The parts of the interpreter's shutdown that can print. All of it would take milliseconds.
+        fail(error)
+    _shut_down()
+    return 1 if failures else 0
+
+
+def _shut_down() -> None:
+    """Do the parts of the interpreter's shutdown that can print. All of it takes milliseconds."""
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
     _flush(sys.stdout)
-    for name in reversed(list(vars(module))):
-        if not isinstance(vars(module)[name], (types.ModuleType, type, types.FunctionType)):
-            vars(module)[name] = None
+    for stream in [each for each in gc.get_objects() if type(each) in _BUFFERED_FILES]:
+        _flush(stream)
+    sys.stdin, sys.stdout = sys.__stdin__, sys.__stdout__
+    del sys.modules["__main__"]
     gc.collect()
     _flush(sys.stdout)
-    _flush(sys.__stdout__)
-    return status
 
 
 def run_steps(job: Job) -> int:
@@ -109,15 +121,27 @@ def _load(job: Job) -> Callable[[tuple[Any, ...]], Any]:
     names = {name: value for name, value in program.items() if name not in vars(builtins)}
     names[job.entry_point] = function if isinstance(function, type) else _guarded(function)
     for _, setup, _ in job.steps[: job.first_step]:
-        exec(_compiled(setup, "exec"), names)
+        _set_up(setup, names)
 
     def perform(step: tuple[Any, ...]) -> Any:
         kind, setup, source = step
-        if setup:
-            exec(_compiled(setup, "exec"), names)
-        return eval(_compiled(source, "eval" if kind == "value" else "exec"), names)
+        for error in _set_up(setup, names):
+            raise error
+        value = eval(_compiled(source, "eval" if kind == "value" else "exec"), names)
+        return as_python_compares(value)
 
     return perform
+
+
+def _set_up(statements: tuple[str, ...], names: dict[str, Any]) -> list[BaseException]:
+    """Run every statement, since later tests may need those after one that fails."""
+    errors = []
+    for statement in statements:
+        try:
+            exec(_compiled(statement, "exec"), names)
+        except BaseException as error:
+            errors.append(error)
+    return errors
 
 
 def _attempt(perform: Callable[[tuple[Any, ...]], Any], step: tuple[Any, ...]) -> tuple[str, Any]:
@@ -148,14 +172,15 @@ def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _execute(code: str, names: dict[str, Any]) -> None:
-    names["__file__"] = sys.argv[0]
+    names.update(__file__=sys.argv[0], __builtins__=builtins)
+    sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
     exec(compile(code, sys.argv[0], "exec", dont_inherit=True), names)
 
 
-def _describe(error: BaseException) -> str:
+def _describe(error: BaseException | None) -> str:
     return f"{type(error).__name__}: {error}"[:300]
 
 
 def _flush(stream: Any) -> None:
-    if hasattr(stream, "flush") and not getattr(stream, "closed", False):
+    with suppress(Exception):  # It may be closed, detached, or no file at all.
         stream.flush()

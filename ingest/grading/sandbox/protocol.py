@@ -29,7 +29,7 @@ class Job(NamedTuple):
 
 class Ending(NamedTuple):
     kind: str
-    """`done`, `failed`, `timeout`, or `excess` when it used too many threads or too much disk."""
+    """`done`, `failed`, `timeout`, or `excess` when it used too much disk."""
     detail: str
     output: bytes
     """A script's stdout, or one JSON line for each finished step. The program controls both."""

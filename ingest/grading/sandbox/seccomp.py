@@ -45,7 +45,7 @@ _ALLOWED_IF = {
     "open:2:": (1, *_HARMLESS_OPENS),
     "openat:257:56": (2, *_HARMLESS_OPENS),
     "clone:56:220": (0, 0x10400, (0x10400,)),  # A thread that shares our descriptors.
-    "mmap:9:222": (3, 0x1, (0,)),  # Shared memory can outlast the mapping that the limit counts.
+    "mmap:9:222": (3, 0x21, (0, 0x1, 0x20)),  # Not shared and anonymous, which escapes the limit.
     "prlimit64:302:261": (0, _ANY_BIT, (0,)),  # Our own limits.
     "socketpair:53:199": (1, 0xF, (1,)),  # asyncio needs a stream pair, which reaches nobody.
     "fcntl:72:25": (1, _ANY_BIT, (0, 1, 2, 3, 4, 5, 6, 7, 1030)),  # F_SETOWN could signal others.

@@ -13,8 +13,8 @@ from typing import NoReturn
 
 from .confinement import Confinement
 from .program import REPORT_DESCRIPTOR, compile_tests, run_script, run_steps
-from .protocol import MAX_OUTPUT_BYTES, MEGABYTE, Ending, Job
-from .usage import Stopwatch, excess_of_folder, excess_of_process
+from .protocol import MAX_OUTPUT_BYTES, MAX_THREADS, MEGABYTE, Ending, Job
+from .usage import Stopwatch, count_threads, excess_of_disk, excess_of_folder
 
 _SECONDS_BETWEEN_LOOKS = 0.02
 _TOO_MUCH_OUTPUT = f"more than {MAX_OUTPUT_BYTES // MEGABYTE} MB of output"
@@ -40,7 +40,7 @@ class Supervisor:
         if pid == 0:
             self._become_program(job, stdin, stdout, report)
         try:
-            kind, detail = self._watch(pid, job, output)
+            kind, detail = self._watch(pid, job, output, files)
             seconds = time.monotonic() - started
             if os.listdir(self._folder):  # noqa: PTH208
                 if kind == "done" and (excess := excess_of_folder(self._folder)):
@@ -67,7 +67,7 @@ class Supervisor:
         finally:
             os._exit(status)
 
-    def _watch(self, pid: int, job: Job, output: int) -> tuple[str, str]:
+    def _watch(self, pid: int, job: Job, output: int, files: list[int]) -> tuple[str, str]:
         """Wait for the child to end, or end it. Return how it ended, and a detail."""
         stopwatch = None
         seen_bytes = finished_steps = 0
@@ -80,7 +80,8 @@ class Supervisor:
                 os.read(self._child_ended, 64)
             ended, status = os.waitpid(pid, os.WNOHANG)
             size = os.fstat(output).st_size
-            flooded = flooded or size > MAX_OUTPUT_BYTES
+            written = sum(os.fstat(each).st_size for each in files) - len(job.stdin or b"")
+            flooded = flooded or written > MAX_OUTPUT_BYTES
             if ended:
                 if flooded:
                     return "failed", _TOO_MUCH_OUTPUT
@@ -89,7 +90,10 @@ class Supervisor:
             if self._grader_pipe in ready:
                 _end(pid)
                 raise EOFError("the grader has gone")
-            if excess := excess_of_process(pid, self._folder):
+            if count_threads(pid) > MAX_THREADS:
+                _end(pid)
+                return "failed", f"more than {MAX_THREADS} threads"
+            if excess := excess_of_disk(pid, self._folder):
                 _end(pid)
                 return "excess", excess
 

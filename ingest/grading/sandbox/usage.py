@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from .protocol import MAX_DISK_BYTES, MAX_FILES, MAX_THREADS, MEGABYTE
+from .protocol import MAX_DISK_BYTES, MAX_FILES, MEGABYTE
 
 _BLOCK = 4096
 
@@ -32,10 +32,12 @@ class Stopwatch:
         return max(elapsed - waited, sum(running for running, _ in times))
 
 
-def excess_of_process(pid: int, folder: Path) -> str:
-    """Name the limit that a running program has passed, or return ''."""
-    if len(_listing(f"/proc/{pid}/task")) > MAX_THREADS:
-        return f"more than {MAX_THREADS} threads"
+def count_threads(pid: int) -> int:
+    return len(_listing(f"/proc/{pid}/task"))
+
+
+def excess_of_disk(pid: int, folder: Path) -> str:
+    """Name the limit on disk that a running program has passed, or return ''."""
     # A deleted file takes room for as long as it is open or mapped.
     deleted_bytes = 0
     for descriptor in _listing(f"/proc/{pid}/fd"):
