@@ -29,8 +29,9 @@ _QUERIES = {
             count(distinct problem_id) as Problems,
             count(distinct prompt_id) as Prompts,
             count(distinct model) as Models,
-            sum(n_samples)::bigint as Programs
-        from marts.observations
+            count(*) as Programs
+        from marts.programs
+        where passed is not null or ungraded_reason in ('no_response', 'no_tests')
     """,
     "spend": "select coalesce(sum(spend_usd), 0) as usd from marts.runs",
 }

@@ -1,5 +1,6 @@
 """A user's own SQL, read-only."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,11 +17,13 @@ def user_query(path: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
     """Yield the query's open result. A fault in it, also while rows are fetched, is the user's."""
     with read(path) as db:
         try:
-            if not db.extract_statements(sql):
-                raise UserError("the query is empty.", where="QUERY", fix="give a SELECT.")
+            statements = db.extract_statements(sql)
+            # Though read-only, the file could be detached and attached again, or copied over.
+            if not statements or not all(map(_cannot_write_a_file, statements)):
+                raise UserError(
+                    "this is not a read-only query.", where="QUERY", fix="give a SELECT."
+                )
             yield db.execute(sql)
-        except duckdb.InterruptException:
-            raise KeyboardInterrupt from None
         except duckdb.Error as error:
             fix = (
                 "correct it. It can only read this warehouse, whose tables `show all tables` lists."
@@ -28,3 +31,14 @@ def user_query(path: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
             if isinstance(error, duckdb.CatalogException) and (path.parent / DRAFT_FOLDER).exists():
                 fix += " A run is unfinished, and its tables appear when it ends."
             raise UserError(f"the query failed: {error}", where=path, fix=fix) from error
+
+
+def _cannot_write_a_file(statement: duckdb.Statement) -> bool:
+    if statement.type.name == "EXPLAIN":  # With ANALYZE, it runs whatever it explains.
+        return "analy" not in statement.query.lower()
+    return statement.type.name in ("SELECT", "PRAGMA", "CALL") or _is_a_pivot(statement)
+
+
+def _is_a_pivot(statement: duckdb.Statement) -> bool:
+    """A PIVOT is several statements, and one inside COPY would be too."""
+    return statement.type.name == "MULTI" and not re.search(r"(?i)\bcopy\b", statement.query)

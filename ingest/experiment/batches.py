@@ -1,21 +1,20 @@
 """The Batch API: cheaper replies within a day, from batches that outlive the run that sent them."""
 
 import asyncio
+import datetime
+import itertools
 import json
 import uuid
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
-from typing import Any
+from typing import Any, NamedTuple
 
-from ingest.experiment.caller import failure_of
+from ingest.experiment.caller import Stop, failure_of
 from ingest.experiment.ledger import Ledger, now, spent_usd
-from ingest.providers import openai_api
-from ingest.providers.base import PromptTooLongError, RejectedError, Request, TransientError
-from ingest.providers.openai_batch import BatchService
+from ingest.providers.base import PromptTooLongError, Reply, Request
+from ingest.providers.openai_batch import BatchService, NeverSentError, open_service
 from ingest.providers.openai_format import body_of
 from ingest.study.settings import Model
-from warehouse.errors import ExplainedError
-from warehouse.keys import key_of
 from warehouse.progress import Advance, Progress
 
 # The API's limits are 50,000 requests and 200 MB.
@@ -23,124 +22,108 @@ _MAX_REQUESTS = 50_000
 _MAX_BYTES = 180_000_000
 _LONGEST_POLL_SECONDS = 60
 
-
-async def collect_in_batches(
-    models: list[Model],
-    problems: list[list[Request]],
-    ledger: Ledger,
-    too_long: set[str],
-    progress: Progress,
-) -> ExplainedError | None:
-    """Settle the batches that are out, and send whole problems while the budget allows."""
-    total = len({request.reply_id for requests in problems for request in requests})
-    total += sum(len(lines) for model in models for *_, lines in ledger.unsettled_batches(model))
-    async with AsyncExitStack() as stack:
-        advance = stack.enter_context(progress.stage("Waiting for batches", total))
-        queues = {}
-        for model in {key_of(model.identity): model for model in models}.values():
-            provider = await stack.enter_async_context(openai_api.connect(model))
-            service = BatchService(model, provider)
-            queues[key_of(model.identity)] = _Queue(model, service, ledger, too_long, advance)
-        sent: set[str] = set()
-        while True:
-            await asyncio.gather(*(queue.settle_all() for queue in queues.values()))
-            # A line that failed is sent again by the next run, not by this one.
-            done = ledger.replies.keys() | too_long | sent
-            waiting = [[r for r in requests if r.reply_id not in done] for requests in problems]
-            if not any(waiting):
-                return next((queue.failure for queue in queues.values() if queue.failure), None)
-            affordable = {r.reply_id: r for r in _affordable(waiting, ledger.room_usd)}
-            if not affordable:
-                raise ledger.cap_reached()
-            sent |= affordable.keys()
-            for key, queue in queues.items():
-                queue.record([r for r in affordable.values() if key_of(r.model.identity) == key])
+_OPEN = """
+    select batch_id, model, created_at, requests, provider_id from raw.batches
+    left join raw.sent_batches using (batch_id)
+    anti join raw.settled_batches using (batch_id)
+"""
 
 
-def _affordable(problems: list[list[Request]], room_usd: float) -> Iterator[Request]:
-    for requests in problems:
-        room_usd -= sum(request.most_usd for request in requests)
-        if room_usd < 0:
-            return
-        yield from requests
+class _OpenBatch(NamedTuple):
+    batch_id: str
+    model: str
+    """The model's settings when the batch was sent. The study file may have moved on."""
+    created_at: datetime.datetime
+    requests: list[dict[str, Any]]
+    provider_id: str | None
 
 
-class _Queue:
-    """One model's batches."""
-
-    def __init__(
-        self,
-        model: Model,
-        service: BatchService,
-        ledger: Ledger,
-        too_long: set[str],
-        advance: Advance,
-    ) -> None:
-        self._model = model
-        self._service = service
+class Batches:
+    def __init__(self, ledger: Ledger, too_long: set[str], progress: Progress, stop: Stop) -> None:
         self._ledger = ledger
         self._too_long = too_long
-        self._advance = advance
-        self._key = key_of(model.identity)
-        self.failure: ExplainedError | None = None
+        self._progress = progress
+        self._stop = stop
 
-    def record(self, requests: list[Request]) -> None:
-        """Store the batches first. Whoever then finds one that the provider lacks sends it."""
-        batches: list[list[dict[str, Any]]] = []
-        size = 0
-        for request in requests:
-            body = json.dumps(body_of(request))
-            if not batches or len(batches[-1]) == _MAX_REQUESTS or size + len(body) > _MAX_BYTES:
-                batches.append([])
-                size = 0
-            size += len(body)
-            line = {"reply_id": request.reply_id, "sample": request.sample, "usd": request.most_usd}
-            batches[-1].append(line | {"body": body})
-        for lines in batches:
-            row = {"batch_id": uuid.uuid4().hex, "model_key": self._key, "created_at": now()}
-            self._ledger.add("raw.batches", row | {"requests": lines})
-        self._commit()
+    async def send(self, requests: list[Request]) -> None:
+        if sum(request.most_usd for request in requests) > self._ledger.room_usd:
+            raise self._ledger.cap_reached()
+        for _, group in itertools.groupby(requests, lambda request: id(request.model)):
+            its_requests = list(group)
+            async with open_service(model := its_requests[0].model) as service:
+                for lines in _split(its_requests):
+                    await self._send(service, model, lines)
 
-    async def settle_all(self) -> None:
-        batches = self._ledger.unsettled_batches(self._model)
-        await asyncio.gather(*(self._settle(*batch) for batch in batches))
+    async def settle(self) -> None:
+        """Wait for every batch that is out, from this run or before, and store its replies."""
+        batches = [_OpenBatch(*row) for row in self._ledger.db.sql(_OPEN).fetchall()]
+        total = sum(len(batch.requests) for batch in batches)
+        async with AsyncExitStack() as stack:
+            advance = stack.enter_context(self._progress.stage("Waiting for batches", total))
+            waits = []
+            for batch in batches:
+                model = Model.model_validate_json(batch.model)
+                service = await stack.enter_async_context(open_service(model))
+                waits.append((service, model, batch))
+            await asyncio.gather(*(self._settle(*wait, advance) for wait in waits))
 
-    async def _settle(self, batch_id: str, created_at: Any, requests: list[dict[str, Any]]) -> None:
-        lines = {line["reply_id"]: line for line in requests}
-        bodies = {reply_id: json.loads(line["body"]) for reply_id, line in lines.items()}
+    async def _send(self, service: BatchService, model: Model, lines: list[dict[str, Any]]) -> None:
+        batch_id = uuid.uuid4().hex
+        file_id = await service.upload({line["reply_id"]: line["body"] for line in lines})
+        # Recorded first: if we die while creating it, the next run looks for it by this id.
+        settings = model.model_dump_json(exclude_unset=True, exclude={"name"})
+        row = {"batch_id": batch_id, "model": settings, "created_at": now(), "requests": lines}
+        self._commit("raw.batches", row)
         try:
-            batch = await self._service.find_or_send(batch_id, created_at, bodies)
-        except RejectedError as error:  # It was never accepted, so nothing is owed for it.
-            self._close(batch_id, "rejected")
-            raise failure_of(self._model, error) from None
-        shown, pause = 0, 0.5
-        while not self._service.has_ended(batch):
-            await asyncio.sleep(pause)
-            pause = min(1.5 * pause, _LONGEST_POLL_SECONDS)
-            batch = await self._service.refreshed(batch)
-            finished = batch.request_counts.completed if batch.request_counts else 0
-            self._advance(finished - shown, f"${self._ledger.spent_usd:.2f} spent or set aside")
-            shown = finished
+            provider_id = await service.create(file_id, batch_id)
+        except NeverSentError as error:
+            self._commit("raw.settled_batches", {"batch_id": batch_id, "status": "refused"})
+            raise error.reason from None
+        self._commit("raw.sent_batches", {"batch_id": batch_id, "provider_id": provider_id})
 
-        for reply_id, outcome in (await self._service.outcomes(batch, bodies)).items():
+    async def _settle(
+        self, service: BatchService, model: Model, stored: _OpenBatch, advance: Advance
+    ) -> None:
+        provider_id = stored.provider_id or await service.find(stored.batch_id, stored.created_at)
+        if provider_id is None:
+            self._commit("raw.settled_batches", {"batch_id": stored.batch_id, "status": "unsent"})
+            return
+        shown, pause = 0, 0.5
+        while not service.has_ended(batch := await service.retrieve(provider_id)):
+            finished = batch.request_counts.completed if batch.request_counts else 0
+            advance(finished - shown, f"${self._ledger.spent_usd:.2f} spent or set aside")
+            await asyncio.sleep(pause)
+            shown, pause = finished, min(1.5 * pause, _LONGEST_POLL_SECONDS)
+
+        lines = {line["reply_id"]: line for line in stored.requests}
+        bodies = {reply_id: json.loads(line["body"]) for reply_id, line in lines.items()}
+        for reply_id, outcome in (await service.outcomes(batch, bodies)).items():
             if isinstance(outcome, PromptTooLongError):
                 self._too_long.add(reply_id)
-            elif isinstance(outcome, RejectedError | TransientError):
-                self.failure = failure_of(self._model, outcome)
-            elif isinstance(outcome, ExplainedError):
-                self.failure = outcome
+            elif not isinstance(outcome, Reply):
+                self._stop.last_failure = failure_of(model, outcome)
             elif reply_id not in self._ledger.replies:
                 line = lines[reply_id]
-                self._ledger.add_reply(
-                    self._model, reply_id, line["sample"], outcome, line["usd"], None
-                )
-        self._close(batch_id, batch.status)
-        self._advance(len(lines) - shown, f"${self._ledger.spent_usd:.2f} spent")
+                self._ledger.add_reply(model, reply_id, line["sample"], outcome, line["usd"], None)
+        self._commit("raw.settled_batches", {"batch_id": stored.batch_id, "status": batch.status})
+        advance(len(lines) - shown, f"${self._ledger.spent_usd:.2f} spent")
 
-    def _close(self, batch_id: str, status: str) -> None:
-        self._ledger.add("raw.settled_batches", {"batch_id": batch_id, "status": status})
-        self._commit()
-
-    def _commit(self) -> None:
+    def _commit(self, table: str, row: dict[str, Any]) -> None:
+        self._ledger.add(table, row)
         self._ledger.flush()
         self._ledger.spent_usd = spent_usd(self._ledger.db)
+
+
+def _split(requests: list[Request]) -> Iterator[list[dict[str, Any]]]:
+    lines: list[dict[str, Any]] = []
+    size = 0
+    for request in requests:
+        body = json.dumps(body_of(request))
+        if len(lines) == _MAX_REQUESTS or size + len(body) > _MAX_BYTES:
+            yield lines
+            lines, size = [], 0
+        size += len(body)
+        line = {"reply_id": request.reply_id, "sample": request.sample, "usd": request.most_usd}
+        lines.append(line | {"body": body})
+    if lines:
+        yield lines

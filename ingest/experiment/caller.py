@@ -11,6 +11,8 @@ from ingest.study.settings import Model
 from warehouse.errors import ExplainedError, StoppedError, UserError
 
 _ATTEMPTS = 5
+# A rate limit that one request keeps meeting is, in the end, a failure like any other.
+_MOST_REFUSALS = 30
 _FIRST_BACKOFF_SECONDS = 0.25
 _LONGEST_BACKOFF_SECONDS = 30
 _LONGEST_RATE_LIMIT_SECONDS = 600
@@ -60,6 +62,8 @@ class Stop:
 
     def __init__(self) -> None:
         self.reason: ExplainedError | None = None
+        self.last_failure: ExplainedError | None = None
+        """Why some request got no reply, though the others went on."""
 
     def because(self, reason: ExplainedError) -> None:
         self.reason = self.reason or reason
@@ -74,7 +78,6 @@ class Caller:
         self._throttle = Throttle(model.concurrency)
         self._failing_problems: set[str] = set()
         self._last_success = time.monotonic()
-        self.last_failure: ExplainedError | None = None
 
     async def ask(self, request: Request, problem_id: str) -> None:
         """Get the reply into the ledger if it can be had. Raises only PromptTooLongError."""
@@ -86,7 +89,7 @@ class Caller:
             except ExplainedError as reason:
                 self._stop.because(reason)
             except TransientError as error:
-                if error.rate_limit_wait is not None:
+                if error.rate_limit_wait is not None and refusals < _MOST_REFUSALS:
                     refusals += 1
                     self._wait_for_rate_limit(error, max(error.rate_limit_wait, _backoff(refusals)))
                     continue
@@ -130,13 +133,16 @@ class Caller:
             self._throttle.back_off(seconds)
 
     def _give_up(self, problem_id: str, error: Exception) -> None:
-        self.last_failure = failure_of(self._model, error)
+        self._stop.last_failure = failure_of(self._model, error)
+        self._ledger.add_failure(problem_id)
         self._failing_problems.add(problem_id)
         if len(self._failing_problems) >= _PROBLEMS_BEFORE_GIVING_UP:
-            self._stop.because(self.last_failure)
+            self._stop.because(self._stop.last_failure)
 
 
 def failure_of(model: Model, error: Exception) -> ExplainedError:
+    if isinstance(error, ExplainedError):
+        return error
     where = f"the model {model.model!r}" + (f" at {model.base_url}" if model.base_url else "")
     if isinstance(error, RejectedError):
         return UserError(

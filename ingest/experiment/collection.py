@@ -1,25 +1,65 @@
-"""Collecting the replies that a plan still lacks."""
+"""Collecting the replies that a plan still lacks: which models are asked when, and for what."""
 
 import asyncio
-import math
 from collections.abc import Iterator, Sequence
-from contextlib import AsyncExitStack
 
-from ingest.experiment.caller import Caller, Stop
+from ingest.experiment.caller import Stop
 from ingest.experiment.ledger import Ledger
-from ingest.experiment.plan import Plan, Slot
-from ingest.providers.base import PromptTooLongError, Request
-from ingest.providers.registry import check_provider, open_provider
+from ingest.experiment.live import LiveRound
+from ingest.experiment.plan import Plan
+from ingest.providers.registry import check_provider
 from ingest.study.settings import Coder, Model
 from warehouse.errors import ExplainedError
-from warehouse.progress import Advance, Progress
+from warehouse.progress import Progress
 
 
 def collect(
-    plan: Plan, ledger: Ledger, progress: Progress, coders: Sequence[Coder]
+    plan: Plan, problem_ids: list[str], coders: Sequence[Coder], ledger: Ledger, progress: Progress
 ) -> ExplainedError | None:
-    """Get the missing rephrasings and the coders' programs. If some stay missing, return why."""
-    return asyncio.run(_Collection(plan, ledger, progress).run(coders))
+    """Get the problems' rephrasings and the coders' programs. If some stay missing, return why."""
+    rephraser = plan.study.settings.rephraser
+    models: list[Model] = [rephraser, *coders] if rephraser else [*coders]
+    busy = [model for model in models if any(plan.wanted(key, model) for key in problem_ids)]
+    for model in busy:
+        check_provider(model)
+    stop = Stop()
+    try:
+        asyncio.run(_ask_in_turn(plan, problem_ids, busy, ledger, progress, stop))
+    except ExplainedError as reason:
+        stop.because(reason)
+    finally:
+        ledger.flush()
+    return stop.reason or stop.last_failure
+
+
+async def _ask_in_turn(
+    plan: Plan,
+    problem_ids: list[str],
+    models: list[Model],
+    ledger: Ledger,
+    progress: Progress,
+    stop: Stop,
+) -> None:
+    batches = None
+    if ledger.has_open_batches() or any(model.batch for model in models):
+        from ingest.experiment.batches import Batches
+
+        # A batch that is out is paid for, so it comes in first, whatever the study now says.
+        batches = Batches(ledger, plan.too_long, progress, stop)
+        await batches.settle()
+    for some_ids in _affordable_slices(plan, problem_ids, models, ledger):
+        for group in _rounds(models):
+            if stop.reason:
+                return
+            if not (batches and group[0].batch):
+                await LiveRound(plan, group, ledger, stop).run(some_ids, progress)
+                continue
+            requests = {
+                r.reply_id: r for m in group for key in some_ids for r in plan.missing(key, m)
+            }
+            plan.save(ledger.db)
+            await batches.send(list(requests.values()))
+            await batches.settle()
 
 
 def _rounds(models: list[Model]) -> list[list[Model]]:
@@ -35,114 +75,22 @@ def _rounds(models: list[Model]) -> list[list[Model]]:
     return [group for group in [first, live, *alone, [c for c in coders if c.batch]] if group]
 
 
-class _Collection:
-    def __init__(self, plan: Plan, ledger: Ledger, progress: Progress) -> None:
-        self._plan = plan
-        self._ledger = ledger
-        self._progress = progress
-        self._stop = Stop()
-        self._failure: ExplainedError | None = None
-        self._callers: dict[int, Caller] = {}
-        self._asked: dict[str, asyncio.Task[None]] = {}
-
-    async def run(self, coders: Sequence[Coder]) -> ExplainedError | None:
-        rephraser = self._plan.study.settings.rephraser
-        models: list[Model] = [rephraser, *coders] if rephraser else [*coders]
-        # A batch that is out is paid for, so it comes in first, even if `batch` is now off.
-        awaited = [m for m in models if not m.is_local and self._ledger.unsettled_batches(m)]
-        busy = [model for model in models if self._has_work(model)]
-        for model in [*awaited, *busy]:
-            check_provider(model)
-        try:
-            if awaited:
-                await self._batch_round(awaited, sends=False)
-            for group in _rounds(busy):
-                if not self._stop.reason:
-                    await (self._batch_round if group[0].batch else self._live_round)(group)
-        except ExplainedError as reason:
-            self._stop.because(reason)
-        finally:
-            self._ledger.flush()
-        return self._stop.reason or self._failure
-
-    async def _live_round(self, models: list[Model]) -> None:
-        coders = [model for model in models if isinstance(model, Coder)]
-        rephrases = len(coders) < len(models)
-        work = {
-            problem_id: size
-            for problem_id, slots in self._plan.slots.items()
-            if (size := sum(self._work_in(s, coders, rephrases=rephrases) for s in slots))
-        }
-        if not work:
-            return
-        name = "Generating" if coders else "Rephrasing"
-        async with AsyncExitStack() as stack:
-            providers = [await stack.enter_async_context(open_provider(model)) for model in models]
-            self._callers = {
-                id(model): Caller(model, provider, self._ledger, self._stop)
-                for model, provider in zip(models, providers, strict=True)
-            }
-            # Enough problems at once to keep every model busy, and no more.
-            wanted = 2 * sum(model.concurrency for model in models)
-            lanes = 1 + math.ceil(wanted * len(work) / sum(work.values()))
-            problems = iter(work)
-            with self._progress.stage(name, sum(work.values())) as advance:
-                await asyncio.gather(*(self._lane(problems, coders, advance) for _ in range(lanes)))
-        for caller in self._callers.values():
-            self._failure = self._failure or caller.last_failure
-
-    async def _lane(self, problems: Iterator[str], coders: list[Coder], advance: Advance) -> None:
-        while not self._stop.reason and (problem_id := next(problems, None)) is not None:
-            slots = self._plan.slots[problem_id]
-            rephrasings = filter(None, map(self._plan.missing_rephrasing, slots))
-            await self._ask(
-                [r for r in rephrasings if id(r.model) in self._callers], problem_id, advance
-            )
-            requests = [r for slot in slots for r in self._plan.missing_generations(slot, coders)]
-            self._plan.save(self._ledger.db)
-            await self._ask(requests, problem_id, advance)
-
-    async def _ask(self, requests: list[Request], problem_id: str, advance: Advance) -> None:
-        async def ask(request: Request) -> None:
-            try:
-                await self._callers[id(request.model)].ask(request, problem_id)
-            except PromptTooLongError:
-                self._plan.too_long.add(request.reply_id)
-            if request.reply_id in self._plan.replies or request.reply_id in self._plan.too_long:
-                spent = self._ledger.spent_usd
-                advance(1, f"${spent:.2f} spent" if spent else "")
-
-        # Two prompts can come out the same, and their one reply is paid for once.
-        for request in requests:
-            if request.reply_id not in self._asked:
-                self._asked[request.reply_id] = task = asyncio.create_task(ask(request))
-                task.add_done_callback(lambda _, key=request.reply_id: self._asked.pop(key))  # type: ignore[misc]
-        await asyncio.gather(*[self._asked[request.reply_id] for request in requests])
-
-    async def _batch_round(self, models: list[Model], *, sends: bool = True) -> None:
-        from ingest.experiment.batches import collect_in_batches
-
-        coders = [model for model in models if isinstance(model, Coder)]
-        problems = [
-            [r for slot in slots for r in self._plan.missing_generations(slot, coders)]
-            if coders
-            else [r for slot in slots if (r := self._plan.missing_rephrasing(slot))]
-            for slots in self._plan.slots.values()
-            if sends
-        ]
-        self._plan.save(self._ledger.db)
-        failure = await collect_in_batches(
-            models, problems, self._ledger, self._plan.too_long, self._progress
-        )
-        self._failure = self._failure or failure
-
-    def _has_work(self, model: Model) -> bool:
-        if isinstance(model, Coder):
-            return any(self._work_in(slot, [model]) for slot in self._plan.all_slots())
-        return any(map(self._plan.missing_rephrasing, self._plan.all_slots()))
-
-    def _work_in(self, slot: Slot, coders: Sequence[Coder], *, rephrases: bool = True) -> int:
-        """Count the requests that the slot still needs, its rephrasing included."""
-        if self._plan.missing_rephrasing(slot):
-            return rephrases * (1 + len(coders) * self._plan.study.settings.design.samples)
-        return len(self._plan.missing_generations(slot, coders))
+def _affordable_slices(
+    plan: Plan, problem_ids: list[str], models: list[Model], ledger: Ledger
+) -> Iterator[list[str]]:
+    """With batches, begin only the problems that the cap lets every model finish."""
+    if not any(model.batch for model in models):
+        yield problem_ids
+        return
+    chosen: list[str] = []
+    most_usd = 0.0
+    for key in problem_ids:
+        usd = sum(request.most_usd for model in models for request in plan.wanted(key, model))
+        if chosen and most_usd + usd > ledger.room_usd:
+            yield chosen  # Replies cost less than their most, which leaves room for another slice.
+            chosen, most_usd = [], 0.0
+        if usd > ledger.room_usd:
+            raise ledger.cap_reached()
+        chosen.append(key)
+        most_usd += usd
+    yield chosen

@@ -1,10 +1,8 @@
 """What the requests that a plan still lacks are likely to use of tokens, money and time."""
 
 import statistics
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ingest.experiment.coder_prompt import with_instruction
 from ingest.experiment.plan import Plan
 from ingest.providers.base import Request, price_of
 from ingest.study.settings import Coder, Model
@@ -30,13 +28,11 @@ class Forecast(NamedTuple):
 
 
 def forecast(plan: Plan, model: Model) -> Forecast:
-    requests = {request.reply_id: request for request in _requests_of(plan, model)}
-    missing = [request for key, request in requests.items() if key not in plan.replies]
-    seen = [
-        (request, reply)
-        for key, request in requests.items()
-        if (reply := plan.replies.get(key)) and reply.input_tokens and reply.output_tokens
+    missing = list({r.reply_id: r for key in plan.slots for r in plan.wanted(key, model)}.values())
+    answered = [
+        (r, plan.replies[r.reply_id]) for key in plan.slots for r in plan.answered(key, model)
     ]
+    seen = [(request, reply) for request, reply in answered if reply.input_tokens]
     if seen:
         read = sum(reply.input_tokens or 0 for _, reply in seen)
         characters_per_token = sum(_length(request) for request, _ in seen) / read
@@ -59,20 +55,6 @@ def forecast(plan: Plan, model: Model) -> Forecast:
         _BATCH_SECONDS if model.batch and missing else seconds,
         len(seen),
     )
-
-
-def _requests_of(plan: Plan, model: Model) -> Iterator[Request]:
-    for slot in plan.all_slots():
-        prompt = plan.prompt_of(slot)
-        if not isinstance(model, Coder):
-            if slot.rephrasing and (slot.rephrasing.reply_id in plan.replies or not prompt.prompt):
-                yield slot.rephrasing
-        elif plan.missing_rephrasing(slot):
-            # Not rephrased yet: the original stands in for its length, and the key for the rest.
-            text = with_instruction(slot.problem, slot.problem.statement) + slot.wording_id[:8]
-            yield from plan.generations(prompt._replace(prompt=text), model)
-        else:
-            yield from plan.generations(prompt, model)
 
 
 def _guessed_reply_tokens(model: Model, requests: list[Request]) -> float:

@@ -12,7 +12,6 @@ import duckdb
 from ingest.providers.base import Reply, price_of
 from ingest.study.settings import Model
 from warehouse.errors import StoppedError
-from warehouse.keys import key_of
 from warehouse.tables import insert, transaction
 
 _SPENT = """
@@ -22,11 +21,6 @@ _SPENT = """
         union all select unnest(requests).usd from raw.batches
         anti join raw.settled_batches using (batch_id)
     )
-"""
-_UNSETTLED = """
-    select batch_id, created_at, requests from raw.batches
-    anti join raw.settled_batches using (batch_id)
-    where model_key = ? order by created_at
 """
 
 
@@ -127,8 +121,17 @@ class Ledger:
         self.replies[reply_id] = StoredReply(*(row[name] for name in StoredReply._fields))
         self.add("raw.replies", row)
 
-    def unsettled_batches(self, model: Model) -> list[tuple[Any, ...]]:
-        return self.db.execute(_UNSETTLED, [key_of(model.identity)]).fetchall()
+    def has_open_batches(self) -> bool:
+        query = "select 1 from raw.batches anti join raw.settled_batches using (batch_id)"
+        return bool(self.db.sql(query).fetchall())
+
+    def add_failure(self, problem_id: str) -> None:
+        row = {"failure_id": uuid.uuid4().hex, "run_id": self._run_id, "problem_id": problem_id}
+        self.add("raw.failures", row)
+
+    def failures_by_problem(self) -> dict[str, int]:
+        query = "select problem_id, count(distinct run_id) from raw.failures group by problem_id"
+        return dict(self.db.sql(query).fetchall())
 
     def add(self, table: str, row: dict[str, Any]) -> None:
         self._new_rows[table].append(row)

@@ -13,7 +13,7 @@ from ingest.problems.problem import Problem
 from ingest.providers.base import Request, price_of
 from ingest.rows import Prompt, Sample
 from ingest.study.loading import Study
-from ingest.study.settings import Coder
+from ingest.study.settings import Coder, Model
 from warehouse.keys import key_of
 from warehouse.tables import insert
 
@@ -52,15 +52,25 @@ class Plan:
     def all_slots(self) -> Iterator[Slot]:
         return (slot for slots in self.slots.values() for slot in slots)
 
-    def missing_rephrasing(self, slot: Slot) -> Request | None:
-        request = slot.rephrasing
-        is_missing = request and slot.wording_id not in self._wordings and self._is_missing(request)
-        return request if is_missing else None
+    def missing(self, problem_id: str, model: Model) -> list[Request]:
+        """Return the requests that can be sent to the rephraser or a coder now."""
+        slots = self.slots[problem_id]
+        if not isinstance(model, Coder):
+            slots = list(filter(self._awaits_rephrasing, slots))
+        return list(filter(self.is_missing, self._requests(slots, model)))
 
-    def missing_generations(self, slot: Slot, coders: Iterable[Coder]) -> list[Request]:
-        prompt = self.prompt_of(slot)
-        requests = (request for coder in coders for request in self.generations(prompt, coder))
-        return [request for request in requests if self._is_missing(request)]
+    def wanted(self, problem_id: str, model: Model) -> list[Request]:
+        """Return the missing requests, with stand-ins for those that await a rephrasing."""
+        requests = self.missing(problem_id, model)
+        for slot in filter(self._awaits_rephrasing, self.slots[problem_id]):
+            if isinstance(model, Coder):
+                text = with_instruction(slot.problem, slot.problem.statement) + slot.wording_id[:8]
+                requests += self.generations(self.prompt_of(slot)._replace(prompt=text), model)
+        return requests
+
+    def answered(self, problem_id: str, model: Model) -> list[Request]:
+        requests = self._requests(self.slots[problem_id], model)
+        return [request for request in requests if request.reply_id in self.replies]
 
     def generations(self, prompt: Prompt, coder: Coder) -> list[Request]:
         if prompt.prompt is None:
@@ -83,9 +93,9 @@ class Plan:
         system, text = apply_templates(wording, templates)
         return Prompt.of(*identity, text, system=system)
 
-    def prompts(self) -> list[Prompt]:
+    def prompts(self, problem_ids: Iterable[str]) -> list[Prompt]:
         """Two slots that came out with the same levels and text are one prompt."""
-        prompts = map(self.prompt_of, self.all_slots())
+        prompts = (self.prompt_of(slot) for key in problem_ids for slot in self.slots[key])
         return list({prompt.prompt_id: prompt for prompt in prompts}.values())
 
     def samples(self, prompts: Iterable[Prompt]) -> Iterator[Sample]:
@@ -101,6 +111,11 @@ class Plan:
                             cost_usd=price_of(coder, reply.input_tokens, reply.output_tokens),
                         )
                     yield sample._replace(missing_reason=reason)
+
+    def _requests(self, slots: list[Slot], model: Model) -> list[Request]:
+        if isinstance(model, Coder):
+            return [r for slot in slots for r in self.generations(self.prompt_of(slot), model)]
+        return [slot.rephrasing for slot in slots if slot.rephrasing]
 
     def _slots_of(self, problem: Problem) -> Iterator[Slot]:
         settings, factors = self.study.settings, self.study.factors
@@ -171,5 +186,9 @@ class Plan:
         # A model that reasons until it is cut off has failed. Any other null is the server's doing.
         return "no_reply" if reply.response is None and reply.finish_reason != "length" else None
 
-    def _is_missing(self, request: Request) -> bool:
+    def _awaits_rephrasing(self, slot: Slot) -> bool:
+        request = slot.rephrasing
+        return bool(request and slot.wording_id not in self._wordings and self.is_missing(request))
+
+    def is_missing(self, request: Request) -> bool:
         return request.reply_id not in self.replies and request.reply_id not in self.too_long

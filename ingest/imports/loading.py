@@ -96,7 +96,10 @@ class _Reader:
 
     def _sample(self, columns: list[str]) -> Sample:
         problem_id, model = self._cell("problem_id", as_name), self._cell("model", as_name)
-        levels = {name: self._cell(name, as_name) for name in self._source.factors}
+        # In an export of several sources, a row has no level of the other sources' factors.
+        is_export = "is_combination" in columns
+        factors = [f for f in self._source.factors if not is_export or self._row.get(column_key(f))]
+        levels = {name: self._cell(name, as_name) for name in factors}
         is_combination = bool(self._cell("is_combination", NumberColumn().read))
         text = self._cell("prompt", as_text) or None
         prompt = Prompt.of(problem_id, levels, is_combination, text)

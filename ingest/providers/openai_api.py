@@ -79,12 +79,19 @@ class OpenAIProvider:
                 message = self.without_key(f"{type(cause).__name__}: {cause}")
                 raise TransientError(message, may_be_billed=not never_sent) from None
             else:
+                if (
+                    isinstance(payload, dict)
+                    and payload.get("error")
+                    and not payload.get("choices")
+                ):
+                    text = self.without_key(str(payload["error"]))  # Some send errors as a success.
+                    return reply_to_failure(self._model, body, 400, text)
                 return reply_of(body, payload)
 
     def without_key(self, text: str) -> str:
         """Servers quote a refused key back, and their words end up in our messages."""
         text = " ".join(text.split())
-        return text.replace(self._key, "[key]") if self._key else text
+        return re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", "[key]", text) if self._key else text
 
     def _adapt(self, body: dict[str, Any], complaint: str) -> bool:
         """Meet a complaint about a field that we chose, and say whether that was possible."""

@@ -2,86 +2,106 @@
 
 import datetime
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 import openai
 from openai.types import Batch
 
 from ingest.providers.base import PromptTooLongError, RejectedError, Reply, TransientError
-from ingest.providers.openai_api import OpenAIProvider
+from ingest.providers.openai_api import OpenAIProvider, connect
 from ingest.providers.openai_format import endpoint_of, reply_of, reply_to_failure
 from ingest.study.settings import Model
-from warehouse.errors import ExplainedError, StoppedError
+from warehouse.errors import ExplainedError, StoppedError, UserError
 
-Bodies = dict[str, dict[str, Any]]
-Outcome = Reply | PromptTooLongError | RejectedError | TransientError | ExplainedError
+Body = dict[str, Any]
 
 _LABEL = "promptcause_batch"
 _CLOCKS_MAY_DIFFER = datetime.timedelta(days=1)
+
+
+class NeverSentError(Exception):
+    """The provider refused to create a batch, so nothing is owed for it."""
+
+    def __init__(self, reason: ExplainedError) -> None:
+        self.reason = reason
+
+
+@asynccontextmanager
+async def open_service(model: Model) -> AsyncIterator["BatchService"]:
+    async with connect(model) as provider:
+        yield BatchService(model, provider)
 
 
 class BatchService:
     def __init__(self, model: Model, provider: OpenAIProvider) -> None:
         self._model = model
         self._provider = provider
-        # Creating a batch is never retried: the first attempt may have gone through.
         self._patient = provider.client.with_options(max_retries=5)
         self._url: Any = ("" if model.provider == "azure" else "/v1") + endpoint_of(model)
 
-    async def find_or_send(
-        self, label: str, recorded_at: datetime.datetime, bodies: Bodies
-    ) -> Batch:
-        """Return the provider's batch with our label, which is sent only if there is none."""
-        earliest = (recorded_at.replace(tzinfo=datetime.UTC) - _CLOCKS_MAY_DIFFER).timestamp()
-        with self._resumable():
-            async for batch in self._patient.batches.list(limit=100):  # The newest come first.
-                if (batch.metadata or {}).get(_LABEL) == label:
-                    return batch
-                if batch.created_at < earliest:
-                    break
-            lines = "".join(
-                json.dumps({"custom_id": key, "method": "POST", "url": self._url, "body": body})
-                + "\n"
-                for key, body in bodies.items()
-            )
-            upload = (f"{label}.jsonl", lines.encode())
-            try:
-                file = await self._patient.files.create(file=upload, purpose="batch")
-                return await self._provider.client.batches.create(
-                    input_file_id=file.id,
+    async def upload(self, bodies: dict[str, str]) -> str:
+        """Store the requests, each given as JSON under its id, and return the file's id."""
+        lines = "".join(
+            f'{{"custom_id": "{key}", "method": "POST", "url": "{self._url}", "body": {body}}}\n'
+            for key, body in bodies.items()
+        )
+        with self._explained():
+            upload = ("requests.jsonl", lines.encode())
+            return (await self._patient.files.create(file=upload, purpose="batch")).id
+
+    async def create(self, file_id: str, label: str) -> str:
+        """Start the batch. This is never retried, since the first attempt may have gone through."""
+        try:
+            with self._explained():
+                batch = await self._provider.client.batches.create(
+                    input_file_id=file_id,
                     endpoint=self._url,
                     completion_window="24h",
                     metadata={_LABEL: label},
                 )
-            except openai.BadRequestError as error:
-                raise RejectedError(self._provider.without_key(error.response.text)[:400]) from None
+        except UserError as refusal:
+            raise NeverSentError(refusal) from None
+        return batch.id
 
-    async def refreshed(self, batch: Batch) -> Batch:
-        with self._resumable():
-            return await self._patient.batches.retrieve(batch.id)
+    async def find(self, label: str, recorded_at: datetime.datetime) -> str | None:
+        earliest = (recorded_at.replace(tzinfo=datetime.UTC) - _CLOCKS_MAY_DIFFER).timestamp()
+        with self._explained():
+            async for batch in self._patient.batches.list(limit=100):  # The newest come first.
+                if (batch.metadata or {}).get(_LABEL) == label:
+                    return batch.id
+                if batch.created_at < earliest:
+                    break
+        return None
+
+    async def retrieve(self, provider_id: str) -> Batch:
+        with self._explained():
+            return await self._patient.batches.retrieve(provider_id)
 
     @staticmethod
     def has_ended(batch: Batch) -> bool:
         return batch.status in ("completed", "failed", "expired", "cancelled")
 
-    async def outcomes(self, batch: Batch, bodies: Bodies) -> dict[str, Outcome]:
+    async def outcomes(self, batch: Batch, bodies: dict[str, Body]) -> dict[str, Reply | Exception]:
         """Return what became of each request. Lines come in any order, from two files, or never."""
         errors = [error.message or "" for error in (batch.errors and batch.errors.data) or []]
-        unanswered = self._provider.without_key(
-            " ".join([f"the batch {batch.status}.", *errors[:3]])
-        )
-        outcomes: dict[str, Outcome] = dict.fromkeys(bodies, TransientError(unanswered))
+        message = self._provider.without_key(" ".join([f"the batch {batch.status}.", *errors[:3]]))
+        outcomes: dict[str, Reply | Exception] = dict.fromkeys(bodies, TransientError(message))
         for file_id in filter(None, (batch.error_file_id, batch.output_file_id)):
-            with self._resumable():
+            content = b""
+            # Result files are deleted after some weeks, and waiting longer will not bring one back.
+            with self._explained(), suppress(openai.NotFoundError):
                 content = (await self._patient.files.content(file_id)).content
-            for line in map(json.loads, filter(bytes.strip, content.splitlines())):
-                if (key := line.get("custom_id")) in bodies:
-                    outcomes[key] = self._outcome(line, bodies[key])
+            for text in content.splitlines():
+                with suppress(
+                    ValueError, LookupError, TypeError, AttributeError
+                ):  # A damaged line.
+                    line = json.loads(text)
+                    outcomes[line["custom_id"]] = self._outcome(line, bodies[line["custom_id"]])
         return outcomes
 
-    def _outcome(self, line: dict[str, Any], body: dict[str, Any]) -> Outcome:
+    def _outcome(self, line: dict[str, Any], body: Body) -> Reply | Exception:
         response = line.get("response") or {}
         try:
             if response.get("status_code") == 200:
@@ -89,22 +109,26 @@ class BatchService:
             error = self._provider.without_key(
                 json.dumps(response.get("body") or line.get("error"))
             )
-            if not response:
-                return TransientError(error[:400])
             return reply_to_failure(self._model, body, response.get("status_code", 500), error)
         except (PromptTooLongError, RejectedError, TransientError, ExplainedError) as failure:
             return failure
 
     @contextmanager
-    def _resumable(self) -> Iterator[None]:
+    def _explained(self) -> Iterator[None]:
         try:
             yield
         except openai.APIError as error:
-            message = self._provider.without_key(str(error))
-            if isinstance(error, openai.APIStatusError) and error.status_code in (401, 403, 404):
-                reply_to_failure(self._model, {}, error.status_code, message)
+            message = self._provider.without_key(str(error))[:400]
+            where = f"the model {self._model.model!r}"
+            if isinstance(error, openai.APIStatusError) and error.status_code < 408:
+                raise UserError(
+                    f"the Batch API refused ({message}).",
+                    where=where,
+                    fix="check the key, which must be that of any batch that is out, and that this "
+                    "server takes batches.",
+                ) from None
             raise StoppedError(
-                f"the Batch API did not answer as it should ({message[:400]}).",
-                where=f"the model {self._model.model!r}",
+                f"the Batch API did not answer ({message}).",
+                where=where,
                 fix="run again later; a batch that was sent will be found, not sent again.",
             ) from None

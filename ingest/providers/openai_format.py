@@ -16,10 +16,16 @@ from warehouse.errors import StoppedError, UserError
 
 _TOO_LONG = re.compile(
     r"context[ _](?:length|window|size)|maximum model length|prompt is too long|too many tokens"
-    r"|input token count",
+    r"|input token count|request too large",
     re.IGNORECASE,
 )
 _FILTERED = re.compile(r"content_filter|content_policy_violation|invalid_prompt")
+# Other servers' words for the three endings that we must recognise.
+_FINISH_REASONS = {
+    **dict.fromkeys(("model_length", "max_tokens", "model_context_window_exceeded"), "length"),
+    **dict.fromkeys(("content_filter", "safety", "recitation", "refusal"), "content_filter"),
+    **dict.fromkeys(("error", "abort", "insufficient_system_resource"), "error"),
+}
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|billing_hard_limit|credit balance")
 
 
@@ -53,13 +59,17 @@ def reply_of(body: dict[str, Any], payload: Any) -> Reply:
         text = _storable(text) or _storable(message.get("refusal")) or _storable(text)
         usage = payload.get("usage") or {}
         read, written, total = (_count(usage, kind) for kind in ("prompt", "completion", "total"))
-        finish_reason = _storable(choice.get("finish_reason"))
+        given = _storable(choice.get("finish_reason"))
     except (LookupError, TypeError, AttributeError):
-        raise TransientError("the response holds no completion", may_be_billed=True) from None
-    if finish_reason in ("error", "abort"):
-        raise TransientError("the server broke off its reply", may_be_billed=True)
+        is_billed = isinstance(payload, dict) and "usage" in payload
+        raise TransientError("the response holds no completion", may_be_billed=is_billed) from None
+    finish_reason = _FINISH_REASONS.get((given or "").lower().partition(":")[0], given)
+    if finish_reason == "error":
+        raise TransientError(f"the server broke off its reply ({given})", may_be_billed=True)
     if read is not None and total is not None:  # Some leave reasoning out of completion_tokens.
         written = max(written or 0, total - read)
+    if not read or (text and not written):  # Zeros stand for figures that the server lacks.
+        read = written = None
     return Reply(body, text, finish_reason, _storable(payload.get("model")), read, written)
 
 
@@ -75,7 +85,7 @@ def reply_to_failure(
             where=where,
             fix="add credit and run again; every reply so far is kept.",
         )
-    if status == 429:
+    if status == 429 and "request too large" not in error.lower():
         raise TransientError(message, rate_limit_wait=wait)
     if status in (408, 409) or (status >= 500 and not _TOO_LONG.search(error)):
         raise TransientError(

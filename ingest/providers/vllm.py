@@ -83,8 +83,9 @@ async def connect(model: Model) -> AsyncIterator[Provider]:
 async def _comes_up(server: subprocess.Popen[bytes], client: openai.AsyncOpenAI) -> bool:
     """Wait for as long as it lives: the first start includes the model's download."""
     while server.poll() is None:
-        with suppress(openai.APIError):
-            await client.get("/models", cast_to=object, options={"timeout": 5})
+        with suppress(openai.APIConnectionError, openai.InternalServerError):
+            with suppress(openai.AuthenticationError):  # It is up, and the first request explains.
+                await client.get("/models", cast_to=object, options={"timeout": 5})
             return True
         await asyncio.sleep(0.5)
     return False

@@ -1,6 +1,7 @@
 """Every key of study.toml, with its type and default. docs/study-file.md explains them."""
 
 import ipaddress
+import json
 import os
 import re
 from pathlib import Path
@@ -42,7 +43,7 @@ class SettingError(ValueError):
 
 def _existing(path: Path, info: ValidationInfo) -> Path:
     # Not resolved: a virtual environment's python is a link, and means something else if followed.
-    found: Path = (info.context or {}).get("folder", Path.cwd()) / path.expanduser()
+    found: Path = (info.context or {}).get("folder", Path.cwd()) / os.path.expanduser(path)  # noqa: PTH111
     if not found.exists():
         raise SettingError(
             f"{found} does not exist.", "give a path that is absolute or relative to this file."
@@ -57,6 +58,11 @@ def _has_the_prompt(template: str) -> str:
             "write {prompt} where the task belongs.",
         )
     return template
+
+
+def _simplest(digits: str) -> float:
+    number = float(digits)
+    return int(number) if number.is_integer() else number
 
 
 def _as_texts(value: object) -> list[str]:
@@ -192,7 +198,10 @@ class Model(Section):
             )
         if type(params.get("seed", 0)) is not int:
             raise SettingError("the seed is not a whole number.", "correct it, or take it out.")
-        return params
+        try:  # 1 and 1.0 ask for the same, and so must give a reply the same key.
+            return dict(json.loads(json.dumps(params, allow_nan=False), parse_float=_simplest))
+        except ValueError:
+            raise SettingError("a number here is not finite.", "correct it.") from None
 
     @model_validator(mode="after")
     def _keys_suit_the_provider(self) -> "Model":

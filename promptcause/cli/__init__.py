@@ -20,7 +20,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ExplainedError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         return error.exit_status
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, RuntimeError) as error:
+        if (
+            isinstance(error, RuntimeError) and str(error) != "Query interrupted"
+        ):  # Ctrl-C in DuckDB.
+            raise
         print("Stopped. Finished work is kept, and the next run continues it.", file=sys.stderr)
         return StoppedError.exit_status
     except BrokenPipeError:  # As in `promptcause sql ... | head`.

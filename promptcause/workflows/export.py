@@ -20,12 +20,11 @@ _ROWS = """
         {columns}
         prompts.prompt,
         -- What is left of a filtered reply was not graded here, and must not be there.
-        if(samples.missing_reason is null, programs.response, null) as response
+        if(ungraded_reason = 'filtered', null, programs.response) as response
     from marts.programs
     inner join marts.observations using (prompt_id, model)
     inner join marts.prompts using (prompt_id)
     inner join marts.program_metrics using (program_id)
-    inner join raw.samples using (program_id)
     order by programs.problem_id, programs.prompt_id, programs.model, programs.sample
 """
 
@@ -58,7 +57,10 @@ def export_study(warehouse: Path, output: Path) -> str:
 def _import_section(db: duckdb.DuckDBPyConnection) -> dict[str, Any]:
     metrics = db.sql("select name, good_direction from marts.dictionary where kind = 'metric'")
     directions = dict(metrics.fetchall())
-    features = db.sql("select name from raw.imported_columns where kind = 'feature'").fetchall()
+    imported = "select unnest(map_keys(imported_values)) from marts.programs"
+    features = db.sql(
+        f"select name from marts.dictionary where kind = 'feature' and name in ({imported})"
+    ).fetchall()
     return {
         "factors": dict(
             db.sql("select factor, level from marts.factors where is_reference").fetchall()

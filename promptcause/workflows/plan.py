@@ -110,15 +110,10 @@ def _observations(
 ) -> tuple[list[PlannedPrompt], list[float]]:
     if "marts.observations" not in tables_in(db, "marts"):
         return [], []
-    rows = db.execute(
-        """
-        select prompts.problem_id, prompts.levels, prompts.is_combination, observations.solved
-        from marts.observations inner join raw.prompts using (prompt_id)
-        where observations.model = ? and observations.solved is not null
-        """,
-        [coder.name],
-    ).fetchall()
-    return [PlannedPrompt(*row[:3]) for row in rows], [row[3] for row in rows]
+    query = "from marts.observations where model = ? and solved is not null"
+    rows = db.execute(query, [coder.name]).to_arrow_table().to_pylist()
+    prompts = [PlannedPrompt(row["problem_id"], row, row["is_combination"]) for row in rows]
+    return prompts, [row["solved"] for row in rows]
 
 
 def _notes(plan: Plan, estimates: list[Estimate], spent: float) -> Iterator[str]:

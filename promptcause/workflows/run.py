@@ -90,13 +90,15 @@ class _Run:
         standings = self._grader.standings(db)
         self._report_left_out(standings)
 
-        plan = Plan(
-            inputs.study, [inputs.problems[key] for key in self._to_solve(standings, pilot)], db
-        )
+        plan = Plan(inputs.study, [inputs.problems[key] for key in self._to_solve(standings)], db)
         ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
+        asked = list(plan.slots)[:pilot]
         coders = self._settings.models if "generate" in self._stages else []
-        shortfall = collect(plan, ledger, self._progress, coders)
-        prompts = plan.prompts()
+        shortfall = collect(plan, asked, coders, ledger, self._progress)
+        # A pilot limits what is asked for. It hides nothing that earlier runs have paid for.
+        others = list(plan.slots)[len(asked) :]
+        paid = [key for key in others if any(plan.answered(key, m) for m in self._settings.models)]
+        prompts = plan.prompts([*asked, *paid])
         plan.save(db)
         samples = list(plan.samples(prompts))
         if shortfall and not any(sample.reply_id for sample in samples):
@@ -122,7 +124,7 @@ class _Run:
         if finished_inputs_key:
             mark_up_to_date(self._draft.db, finished_inputs_key)
 
-    def _to_solve(self, standings: dict[str, Standing], pilot: int | None) -> list[str]:
+    def _to_solve(self, standings: dict[str, Standing]) -> list[str]:
         """Order the problems at random, so that a pilot or a stopped run has a fair sample."""
         usable = [key for key, standing in standings.items() if standing.is_usable]
         if self._settings.models and not usable:
@@ -132,7 +134,7 @@ class _Run:
                 fix="check the tests and references, and `timeout` and `python` under [grading].",
             )
         order = sorted(usable, key=lambda key: key_of(self._settings.design.seed, key))
-        return order[:pilot] if self._settings.models else []
+        return order if self._settings.models else []
 
     def _report_left_out(self, standings: dict[str, Standing]) -> None:
         for status, why in (

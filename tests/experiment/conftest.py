@@ -29,8 +29,8 @@ def gather(study, db, monkeypatch):
         loaded = load_study(study.write(text, n_problems).path)
         plan = Plan(loaded, load_inputs(loaded).problems.values(), db)
         ledger = Ledger(db, "run", loaded.settings.budget.max_usd, plan.replies)
-        shortfall = collect(plan, ledger, Progress(), loaded.settings.models)
-        prompts = plan.prompts()
+        shortfall = collect(plan, list(plan.slots), loaded.settings.models, ledger, Progress())
+        prompts = plan.prompts(plan.slots)
         plan.save(db)
         samples = list(plan.samples(prompts))
         reasons = [sample.missing_reason for sample in samples]

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.experiment.batches import _Queue
+from ingest.experiment.batches import Batches
 from ingest.providers.openai_batch import BatchService
 from tests.support.server import DROP, able_model, failure, model_sections, prompt_of
 
@@ -48,21 +48,65 @@ def test_a_batch_that_fails_as_a_whole_says_why(server, gather):
     assert (set(result.reasons), result.spent) == ({"no_reply"}, 0)
 
 
-@pytest.mark.parametrize(
-    ("owner", "step"),
-    [(BatchService, "find_or_send"), (BatchService, "refreshed"), (_Queue, "_close")],
-)
-@pytest.mark.parametrize("batch", ["true", "false"])
-def test_an_interrupted_batch_is_sent_exactly_once(server, gather, monkeypatch, owner, step, batch):
-    def interrupt(*_):
-        raise InterruptedError
+def interrupted(gather, monkeypatch, owner, step, study, when=lambda *_: True):
+    original = getattr(owner, step)
+
+    def interrupt(*arguments):
+        if when(*arguments):
+            raise InterruptedError
+        return original(*arguments)
 
     with monkeypatch.context() as patch, pytest.raises(InterruptedError):
         patch.setattr(owner, step, interrupt)
-        gather(text(server))
+        gather(study)
+
+
+@pytest.mark.parametrize("table", ["raw.batches", "raw.sent_batches", "raw.settled_batches"])
+@pytest.mark.parametrize("batch", ["true", "false"])
+def test_an_interrupted_batch_is_paid_for_once(server, gather, monkeypatch, table, batch):
+    interrupted(
+        gather, monkeypatch, Batches, "_commit", text(server), lambda _, name, row: name == table
+    )
     result = gather(text(server).replace("batch = true", f"batch = {batch}"))
     assert (result.reasons, result.spent) == ([None] * 4, pytest.approx(0.08))
-    assert (len(server.batches), server.paths) == (1, [])
+    assert len(server.requests) == 4
+    assert len(server.batches) <= 1
+
+
+def test_a_batch_that_never_left_is_forgotten(server, gather, monkeypatch):
+    interrupted(gather, monkeypatch, BatchService, "create", text(server))
+    assert gather(text(server).replace("batch = true", ""), n_problems=1).spent == pytest.approx(
+        0.04
+    )
+    assert server.batches == []
+
+
+def test_a_batch_comes_in_after_its_model_was_edited(server, gather, db, monkeypatch):
+    interrupted(gather, monkeypatch, BatchService, "retrieve", text(server))
+    server.batches[0]["metadata"] = None
+    assert gather(
+        text(server).replace("max_tokens = 100", "max_tokens = 99")
+    ).spent == pytest.approx(0.16)
+    assert len(db.sql("from raw.replies").fetchall()) == 8
+
+
+def test_a_damaged_line_costs_only_itself(server, gather):
+    def finish(batch, lines):
+        server.complete_batch(batch, lines)
+        server.files[batch["output_file_id"]] = server.files[batch["output_file_id"]][5:]
+
+    server.finish_batch = finish
+    assert gather(text(server)).reasons == [None, None, None, "no_reply"]
+
+
+def test_a_live_model_leaves_a_batch_model_its_share_of_the_cap(server, gather):
+    live = model_sections(
+        server.url, coder=BATCH.replace("true", "false"), rephraser=None, names=["live"]
+    )
+    answered = [
+        sample.model for sample in gather(live + text(server, cap=1), 40).samples if sample.response
+    ]
+    assert answered.count("live") == answered.count("coder") > 15
 
 
 def test_batches_keep_to_the_cap_with_whole_problems(server, gather):

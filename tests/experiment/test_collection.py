@@ -144,8 +144,9 @@ def test_a_lasting_fault_leaves_samples_missing_and_the_next_run_asks_for_those(
         (failure(404, "no such model"), 2, 2),
         (failure(400, "bad temperature, sk-made-up"), 2, 30),
         (failure(500, "down"), 3, 150),
+        (Answer({"error": "Unexpected endpoint."}), 2, 30),
     ],
-    ids=["quota", "key", "model", "params", "down"],
+    ids=["quota", "key", "model", "params", "down", "error as success"],
 )
 def test_a_hopeless_server_stops_the_run_early(
     server, gather, monkeypatch, fault, status, most_requests
@@ -157,6 +158,17 @@ def test_a_hopeless_server_stops_the_run_early(
     assert "made-up" not in str(result.shortfall)
     assert server.headers[0]["Authorization"] == "Bearer sk-made-up"
     assert len(server.requests) <= most_requests
+
+
+def test_problems_that_always_fail_do_not_hold_up_the_rest(server, gather):
+    def script(body):
+        is_cursed = any(f"plus {number}," in prompt_of(body) for number in range(8))
+        return failure(400, "not this one") if is_cursed else able_model(body)
+
+    server.script = script
+    for _ in range(3):
+        result = gather(originals(server, "concurrency = 1"), n_problems=12)
+    assert result.reasons == ["no_reply"] * 24 + [None] * 12
 
 
 def test_openais_key_goes_to_no_other_server_unasked(server, gather, monkeypatch):
@@ -175,6 +187,7 @@ def test_openais_key_goes_to_no_other_server_unasked(server, gather, monkeypatch
         (completion(None, "length"), None, ""),
         (completion("def add(", "length"), None, "def add("),
         (completion("text", usage=None), None, "text"),
+        (completion("half", "SAFETY"), "filtered", "half"),
         (completion([{"type": "text", "text": "a\ud800"}]), None, "a?"),
     ],
 )
@@ -189,8 +202,12 @@ def test_an_odd_reply_is_recorded_as_it_is_and_not_asked_for_again(
     assert len(server.requests) == 3
 
 
-def test_a_prompt_that_is_too_long_is_nobodys_failure(server, gather):
-    server.script = lambda body: failure(400, "Too long.", "context_length_exceeded")
+@pytest.mark.parametrize(
+    "fault",
+    [failure(400, "Too long.", "context_length_exceeded"), failure(429, "Request too large")],
+)
+def test_a_prompt_that_is_too_long_is_nobodys_failure(server, gather, fault):
+    server.script = lambda body: fault
     result = gather(originals(server))
     assert (result.shortfall, set(result.reasons)) == (None, {"prompt_too_long"})
 
@@ -277,7 +294,7 @@ def test_what_may_have_been_billed_counts_against_the_cap(server, gather):
     assert dropped.spent == pytest.approx(3 * (0.02 + most))
     server.script = at_first(failure(429, "slow down"))
     assert gather(originals(server, PRICED)).spent == pytest.approx(dropped.spent + 3 * 0.02)
-    server.script = lambda body: completion("text", usage=None)
+    server.script = lambda body: completion("text", usage=(0, 0) if body["seed"] % 2 else None)
     assert gather(originals(server, PRICED), 3).spent == pytest.approx(
         dropped.spent + 3 * (0.02 + most)
     )

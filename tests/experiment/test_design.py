@@ -56,6 +56,8 @@ def test_a_replys_key_never_changes_and_ignores_address_and_price():
         == Request(there, messages, 2).reply_id
         == "5870a44748e0d7abc28c79ea"
     )
+    whole, decimal = (Model(provider="openai", model="m", params={"top_p": n}) for n in (1, 1.0))
+    assert Request(whole, messages, 0).reply_id == Request(decimal, messages, 0).reply_id
     changes = [{"model": "n"}, {"params": {}}, {"max_tokens": 9}, {"revision": "r"}]
     others = [Request(here.model_copy(update=change), messages, 2) for change in changes]
     others += [Request(here, messages, 1), Request(here, [], 2), Request(here, messages, 2)]

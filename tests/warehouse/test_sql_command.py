@@ -43,6 +43,9 @@ def test_a_renamed_file_explains_itself(sql, study):
 @pytest.mark.parametrize(
     "query",
     ["drop table marts.t", "copy marts.t to 'FILE'", "from read_text('FILE')", "selec 1", "", "from nothing",
+     "use memory; detach warehouse; attach 'FILE' as w; drop table w.marts.t", "create table marts.u as select 1",
+     "copy (pivot marts.t on n) to 'FILE' (format csv, use_tmp_file false)",
+     "copy marts.t to 'FILE' (format csv, use_tmp_file false)", "explain analyze copy marts.t to 'FILE' (use_tmp_file false)",
      "set enable_external_access = true", "select error('late') from range(9)"],
 )  # fmt: skip
 def test_a_query_that_is_wrong_or_not_read_only_changes_nothing(sql, study, query):
@@ -50,6 +53,13 @@ def test_a_query_that_is_wrong_or_not_read_only_changes_nothing(sql, study, quer
     status, _, errors = sql(query.replace("FILE", str(study.warehouse).replace("'", "''")))
     assert (status, errors[:6]) == (2, "Error:")
     assert study.warehouse.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    "query", ["describe marts.t", "show all tables", "explain from marts.t", "pivot marts.t on n"]
+)
+def test_other_ways_of_reading(sql, query):
+    assert sql(query)[::2] == (0, "")
 
 
 def test_a_folder_without_a_warehouse(sql, tmp_path):

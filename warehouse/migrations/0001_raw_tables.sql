@@ -37,13 +37,22 @@ create table raw.reservations (
     usd double not null
 );
 
+-- A request that was given up on. Later runs leave its problem until last.
+create table raw.failures (
+    failure_id varchar primary key,
+    run_id varchar not null,
+    problem_id varchar not null
+);
+
 -- A batch is recorded before it is sent, and counts against the budget until it is settled.
 create table raw.batches (
     batch_id varchar primary key,
-    model_key varchar not null,
+    model json not null,
     created_at timestamp not null,
     requests struct(reply_id varchar, sample integer, body varchar, usd double)[] not null
 );
+
+create table raw.sent_batches (batch_id varchar primary key, provider_id varchar not null);
 
 create table raw.settled_batches (batch_id varchar primary key, status varchar not null);
 

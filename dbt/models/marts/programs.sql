@@ -14,5 +14,6 @@ select
     end as ungraded_reason,
     request,
     served_model,
-    finish_reason
+    finish_reason,
+    imported_values
 from {{ ref('stg_samples') }}

@@ -31,6 +31,8 @@ models:
         description: The model that the server says it used.
       - name: finish_reason
         description: Why the reply ended, such as `stop`, `length` or `content_filter`.
+      - name: imported_values
+        description: The metrics and features that its imported row brought, by name.
 
   - name: test_outcomes
     description: One row per graded sample and test.
