@@ -14,6 +14,7 @@ from typing import Any
 import torch
 import transformers
 
+from ingest.providers.attention_cache import new_cache
 from ingest.providers.base import Reply, Request
 from ingest.study.settings import Model
 from ingest.study.suggestions import suggest
@@ -91,6 +92,9 @@ class LocalModel:
                 if not going:
                     return
                 if len(going) < len(rows):
+                    # The last rows fill the gaps, so that the others stay where they are.
+                    spare = iter(going[::-1])
+                    going = [p if replies[p] is None else next(spare) for p in range(len(going))]
                     rows, mask = [rows[place] for place in going], mask[going]
                     cache.batch_select_indices(torch.tensor(going, device=self._device))
                 mask = torch.nn.functional.pad(mask, (0, 1), value=1)
@@ -101,11 +105,11 @@ class LocalModel:
         distinct = list(dict.fromkeys(map(tuple, prompts)))
         columns = zip(*(each[:-1] for each in distinct), strict=False)
         shared = len(list(takewhile(lambda each: len(set(each)) == 1, columns))) * self._sees_all
-        cache = None
+        cache = new_cache(self._network.config)
         if shared:
             whole = torch.ones(1, shared, dtype=torch.long, device=self._device)
-            _, cache = self._step([list(distinct[0][:shared])], whole, None)
-            cache.batch_repeat_interleave(len(distinct))
+            _, cache = self._step([list(distinct[0][:shared])], whole, cache)
+            cache.batch_select_indices(whole.new_zeros(len(distinct)))
         gaps = [[0] * (max(map(len, distinct)) - len(each)) for each in distinct]
         rests = [gap + list(each[shared:]) for gap, each in zip(gaps, distinct, strict=True)]
         flags = [[1] * shared + gap + [1] * (len(rests[0]) - len(gap)) for gap in gaps]

@@ -57,18 +57,22 @@ def transformers():
 def test_a_batch_gives_each_request_what_transformers_gives_it_alone(transformers):
     from ingest.providers.local_model import LocalModel
 
-    settings = Model(provider="huggingface", model=TINY, max_tokens=12, params={"temperature": 0})
+    settings = Model(provider="huggingface", model=TINY, max_tokens=16, params={"temperature": 0})
     model = LocalModel(settings, threading.Event())
-    questions = ["Say only the word yes.", "Write a long story about a lighthouse in winter."]
+    questions = [
+        "What is 2 + 2? Answer with one number.",
+        "Write a long story about a lighthouse in winter.",
+    ]
     requests = [Request(settings, [{"role": "user", "content": text}], 0) for text in questions]
     replies = {}
     model.generate([(r, model.tokens_of(r)) for r in [*requests, requests[0]]], replies.__setitem__)
 
     alone = transformers.pipeline("text-generation", TINY, dtype=model._network.dtype)
     for place, request in enumerate([*requests, requests[0]]):
-        (output,) = alone(request.messages, max_new_tokens=12, do_sample=False)
+        (output,) = alone(request.messages, max_new_tokens=16, do_sample=False)
         assert replies[place].response == output["generated_text"][-1]["content"]
-    assert (replies[1].finish_reason, replies[1].output_tokens) == ("length", 12)
+    assert replies[0].finish_reason == "stop"  # So rows did leave the batch early.
+    assert (replies[1].finish_reason, replies[1].output_tokens) == ("length", 16)
 
 
 @pytest.mark.xdist_group("huggingface")
