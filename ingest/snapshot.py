@@ -8,7 +8,7 @@ import duckdb
 from ingest.extraction.stage import extraction_id
 from ingest.grading.stage import Standing
 from ingest.inputs import Inputs
-from ingest.parsing.stage import parse_id
+from ingest.parsing.columns import parse_columns
 from ingest.problems.problem import Problem
 from ingest.rows import Prompt, Sample
 from warehouse.tables import Row, batches, insert, transaction
@@ -29,7 +29,7 @@ def write_snapshot(
     tables: dict[str, Iterator[Row]] = {
         "raw.problems": _problem_rows(inputs, standings),
         "raw.factors": _factor_rows(inputs),
-        "raw.prompts": map(_prompt_row, all_prompts.values()),
+        "raw.prompts": (_prompt_row(p, inputs.problems) for p in all_prompts.values()),
         "raw.samples": (
             _sample_row(sample, inputs.problems) | {"may_be_ungraded": may_be_ungraded}
             for sample in samples
@@ -70,8 +70,8 @@ def _factor_rows(inputs: Inputs) -> Iterator[Row]:
             }
 
 
-def _prompt_row(prompt: Prompt) -> Row:
-    return prompt._asdict() | {"parse_id": prompt.prompt and parse_id(prompt.prompt)}
+def _prompt_row(prompt: Prompt, problems: Mapping[str, Problem]) -> Row:
+    return prompt._asdict() | parse_columns(prompt.prompt, problems.get(prompt.problem_id))
 
 
 def _sample_row(sample: Sample, problems: Mapping[str, Problem]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import duckdb
 
 from ingest.grading.stage import environment_key
 from ingest.inputs import input_files
+from ingest.parsing.norms import norm_files
 from ingest.study.loading import Study
 from warehouse.dbt import project_files
 from warehouse.errors import UserError
@@ -20,7 +21,7 @@ _PACKAGES = ("promptcause", "ingest", "analysis", "warehouse")
 def key_of_inputs(study: Study) -> str:
     """Return a key of all that a run's results depend on, outside the warehouse."""
     try:
-        files = key_of_files([*input_files(study), *_own_files()])
+        files = key_of_files([*input_files(study), *_own_files(), *norm_files().values()])
     except OSError as error:
         raise UserError(
             f"this cannot be read as a file: {error.strerror}.",

@@ -78,6 +78,8 @@ create table raw.gradings (
 
 create table raw.parses (
     parse_id varchar primary key,
+    -- One paragraph a line.
+    prose varchar not null,
     tokens struct(
         text varchar,
         lemma varchar,
@@ -85,10 +87,13 @@ create table raw.parses (
         tag varchar,
         dependency varchar,
         head integer,
+        depth integer,
         sentence integer,
         entity varchar,
         starts_entity boolean,
-        is_stop boolean
+        is_stop boolean,
+        is_word boolean,
+        syllables integer
     )[] not null,
     verbatim varchar not null
 );
@@ -121,7 +126,19 @@ create table raw.prompts (
     system varchar,
     prompt varchar,
     parse_id varchar,
+    -- The problem's own wording, which the prompt's fidelity is measured against.
+    original varchar,
+    original_parse_id varchar,
     missing_reason varchar
+);
+
+-- Empty without the `norms` extra. Decimals add up to the same total in any order.
+create table raw.word_norms (
+    word varchar not null,
+    kuperman_age decimal(18, 9),
+    brysbaert_grade decimal(18, 9),
+    zipf decimal(18, 9),
+    log_contexts decimal(18, 9)
 );
 
 create table raw.samples (

@@ -1,4 +1,7 @@
-{% set families = ['surface_features', 'part_of_speech_features'] %}
+{% set families = [
+    'surface', 'readability', 'lexical_variation', 'part_of_speech', 'entity', 'word_norm',
+    'phrase', 'tree', 'coherence', 'semantic', 'task', 'code'
+] %}
 
 with imported as (
     select
@@ -12,12 +15,17 @@ with imported as (
 
 joined as (
     select *
-    from (select prompt_id, parse_id from {{ source('raw', 'prompts') }} where missing_reason is null)
+    from (
+        select prompt_id, parse_id, original_parse_id
+        from {{ source('raw', 'prompts') }}
+        where missing_reason is null
+    )
     {% for family in families %}
-    left join {{ ref(family) }} using (parse_id)
+    left join {{ ref(family ~ '_features') }} using (parse_id)
     {% endfor %}
+    left join {{ ref('fidelity_features') }} using (parse_id, original_parse_id)
     left join imported using (prompt_id)
 )
 
-select prompt_id, columns(* exclude (prompt_id, parse_id))::double
+select prompt_id, columns(* exclude (prompt_id, parse_id, original_parse_id))::double
 from joined

@@ -8,6 +8,7 @@ sources:
       - name: extractions
       - name: gradings
       - name: parses
+      - name: word_norms
       - name: problems
       - name: factors
       - name: prompts

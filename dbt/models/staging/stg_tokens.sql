@@ -1,9 +1,8 @@
--- Grain: one row per token of the prose of a prompt in the study.
+-- Grain: one row per token of the prose of a text. `position` and `head` count from 0.
 with tokens as (
     select parse_id, unnest(tokens, recursive := true), generate_subscripts(tokens, 1) - 1 as position
-    from {{ source('raw', 'parses') }}
-    semi join {{ source('raw', 'prompts') }} using (parse_id)
+    from {{ ref('stg_parses') }}
 )
 
-select *, pos not in ('PUNCT', 'SYM', 'SPACE') as is_word
+select *, is_word and pos in ('NOUN', 'PROPN', 'VERB', 'ADJ', 'ADV') as is_content
 from tokens
