@@ -17,11 +17,10 @@ if TYPE_CHECKING:
 Parse = dict[str, Any]
 
 # No sentence runs on past a blank line, a heading or the start of a list item.
-_PARAGRAPH_BREAK = re.compile(
-    r"\n\s*\n|^[ \t]*(?:[-*•]|\d+[.)])[ \t]+|-{3,}|^#+ ", re.MULTILINE
-)
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|^[ \t]*(?:[-*•]|\d+[.)])[ \t]+|-{3,}|^#+ ", re.MULTILINE)
 # spaCy needs about 10 kB of memory a character, so a longer paragraph is parsed in pieces.
 _PIECE_OF_A_PARAGRAPH = re.compile(r"\S.{0,20000}(?=\s|$)|\S{1,20000}")
+_LATEX = re.compile(r"\$[^$]*[^$\s]\$")
 _PARAGRAPHS_IN_A_BATCH = 32
 
 
@@ -40,7 +39,7 @@ def parse_texts(texts: Sequence[str]) -> list[Parse]:
         {
             "prose": "\n".join(its_paragraphs),
             "tokens": _tokens([documents[paragraph] for paragraph in its_paragraphs]),
-            "verbatim": "".join(part.text for part in its_parts if not part.is_prose),
+            "verbatim": "\n".join(part.text for part in its_parts if not part.is_prose),
         }
         for its_parts, its_paragraphs in zip(parts, paragraphs, strict=True)
     ]
@@ -73,7 +72,10 @@ def _tokens(documents: list["Doc"]) -> list[dict[str, Any]]:
     sentence = -1
     for document in documents:
         offset = len(tokens)
+        # Unicode does not call these punctuation, but they only quote code and formulas.
+        markup = "`$" if _LATEX.search(document.text) else "`"
         for token in document:
+            is_word = not token.is_punct and bool(token.text.strip(markup))
             sentence += bool(token.is_sent_start)
             tokens.append(
                 {
@@ -88,8 +90,8 @@ def _tokens(documents: list["Doc"]) -> list[dict[str, Any]]:
                     "entity": token.ent_type_ or None,
                     "starts_entity": token.ent_iob_ == "B",
                     "is_stop": token.is_stop,
-                    "is_word": not token.is_punct,
-                    "syllables": 0 if token.is_punct else count_syllables(token.text),
+                    "is_word": is_word,
+                    "syllables": count_syllables(token.text) if is_word else 0,
                 }
             )
     return tokens

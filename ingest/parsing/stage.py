@@ -1,5 +1,7 @@
 """Parsing each distinct text once: the prompts, and the originals that they are compared with."""
 
+from contextlib import closing
+
 import duckdb
 
 from ingest.parsing import english
@@ -33,8 +35,9 @@ def parse_id(text: str) -> str:
 def parse_missing(db: duckdb.DuckDBPyConnection, progress: Progress) -> None:
     missing = db.sql(_MISSING).fetchall()
     keys = (key for key, _ in missing)
-    with progress.stage("Parsing prompts", len(missing)) as advance:
-        for parses in parse_in_chunks([text for _, text in missing]):
+    chunks = parse_in_chunks([text for _, text in missing])
+    with progress.stage("Parsing prompts", len(missing)) as advance, closing(chunks):
+        for parses in chunks:
             insert(db, "raw.parses", [{"parse_id": next(keys), **parse} for parse in parses])
             advance(len(parses))
     write_word_norms(db)

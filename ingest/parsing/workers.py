@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
@@ -19,14 +19,14 @@ _CHUNKS_FOR_A_WORKER = 4
 """A worker takes about as long to load spaCy as to parse this many chunks."""
 
 
-def parse_in_chunks(texts: Sequence[str]) -> Iterator[list[Parse]]:
+def parse_in_chunks(texts: Sequence[str]) -> Generator[list[Parse], None, None]:
     """Yield the parses in the order of the texts."""
     chunks = list(_chunks(texts))
     n_workers = min(usable_cores(), len(chunks) // _CHUNKS_FOR_A_WORKER)
     if n_workers < 2:
         yield from map(parse_texts, chunks)
         return
-    folder = english.model_folder()  # Fetched here once, instead of by every worker.
+    english.model_folder()  # Fetched here once, instead of by every worker.
     # A fork would inherit DuckDB's threads and the warehouse's locks.
     pool = ProcessPoolExecutor(n_workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
@@ -34,7 +34,7 @@ def parse_in_chunks(texts: Sequence[str]) -> Iterator[list[Parse]]:
     except BrokenProcessPool as error:
         raise StoppedError(
             "a process that was parsing prompts died, most likely for want of memory.",
-            where=folder,
+            where="the stage that parses prompts",
             fix="run again with more memory or fewer cores; finished parses are kept.",
         ) from error
     finally:

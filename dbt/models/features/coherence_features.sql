@@ -22,7 +22,7 @@ with cells as (
 
 -- A step leads from one sentence to the next. Steps between two empty cells are the remainder.
 steps as (
-    select parse_id, t_sent, noun, coalesce(earlier.role, 0) as before, coalesce(later.role, 0) as after
+    select parse_id, t_sent, noun, coalesce(earlier.role, 0) as was, coalesce(later.role, 0) as now
     from (from cells where sentence < t_sent - 1) as earlier
     full join (select * replace (sentence - 1 as sentence) from cells where sentence > 0) as later
         using (parse_id, t_sent, noun, sentence)
@@ -33,9 +33,10 @@ transitions as (
         parse_id,
         t_sent,
         count(distinct noun) * (t_sent - 1) as all_steps,
-        {%- for first, before in roles.items() %}
-        {%- for second, after in roles.items() if before or after %}
-        count(*) filter (before = {{ before }} and after = {{ after }}) / all_steps as grid_{{ first ~ second }},
+        {%- for first, was in roles.items() %}
+        {%- for second, now in roles.items() if was or now %}
+        count(*) filter (was = {{ was }} and now = {{ now }}) / all_steps
+            as grid_{{ first ~ second }},
         {%- endfor %}
         {%- endfor %}
         1 - count(*) / all_steps as grid_nn

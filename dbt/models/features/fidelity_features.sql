@@ -1,5 +1,5 @@
 -- Grain: one row per pair of a parsed prompt and its problem's original.
-{% set number_words = ['zero', 'one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten'] %}
+{% set number_words = 'zero one two three four five six seven eight nine ten'.split() %}
 
 with terms as (
     select
@@ -22,7 +22,10 @@ texts as (
         coalesce(concepts, []) as concepts,
         coalesce(list_transform(words[2:], lambda word, i: words[i] || ' ' || word), []) as bigrams,
         list_distinct(
-            regexp_extract_all(regexp_replace(prose, '(\d),(\d{3})\b', '\1\2', 'g'), '\b\d+(?:\.\d+)?')
+            [
+                replace(number, ',', '')
+                for number in regexp_extract_all(prose, '\b\d+(?:,\d{3}\b)*(?:\.\d+)?')
+            ]
             || spelled::varchar[]
         ) as numbers,
         regexp_extract_all(prose, '\w+') as prose_names,
@@ -35,7 +38,7 @@ texts as (
             ),
             '(?:\bdef |[(,]\s*\**)([A-Za-z_]\w*)', 1
         ) as signature_names,
-        regexp_extract_all(verbatim, '\S(?:[^\n]*\S)?') as code_lines
+        code_lines
     from {{ ref('stg_parses') }}
     left join terms using (parse_id)
 )

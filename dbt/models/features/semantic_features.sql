@@ -29,7 +29,7 @@ statistics as (
         len(tallies) as count,
         list_sum(list_transform(tallies, lambda n, rank: n * rank)) / total as richness,
         tallies[1] / total - 1 / count as clarity,
-        list_kurtosis_pop(tallies) + 3 as noise,
+        if(tallies[1] > tallies[-1], list_kurtosis_pop(tallies) + 3, null) as noise,
         list_sum([n * log2(total / n) for n in tallies]) / total as entropy,
         total
     from distributions

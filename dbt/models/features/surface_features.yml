@@ -18,7 +18,7 @@ models:
         description: Words on spaCy's stop list.
         config: {meta: {kind: feature, label: number of function words}}
       - name: t_punct
-        description: Tokens made only of punctuation.
+        description: Tokens made only of punctuation, or of the marks around code and formulas.
         config: {meta: {kind: feature, label: number of punctuation marks}}
       - name: t_char
         description: Characters in the words of the prose.

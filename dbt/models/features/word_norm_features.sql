@@ -11,7 +11,7 @@ with rated as (
     from {{ ref('stg_tokens') }} as tokens
     left join {{ source('raw', 'word_norms') }} as by_lemma on by_lemma.word = tokens.lemma
     left join {{ source('raw', 'word_norms') }} as by_form on by_form.word = lower(tokens.text)
-    where coalesce(by_lemma.word, by_form.word) is not null
+    where is_word and coalesce(by_lemma.word, by_form.word) is not null
 ),
 
 totals as (
