@@ -32,6 +32,7 @@ _RESULT = re.compile(r"==|=>|->|➞|→|#|\)\s*(?:=|$|should|returns?\b|gives\b|
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SENTENCE = re.compile(r"\s*[A-Z][^\[\]{}=<>]*[.:?!]\s*")
 _WORDS_IN_A_SENTENCE = 5
+_WORDS_IN_A_PARAGRAPH = 20
 
 
 class Part(NamedTuple):
@@ -39,21 +40,24 @@ class Part(NamedTuple):
     is_prose: bool
 
 
-def split_prose(text: str, *, in_docstrings: bool) -> list[Part]:
+def split_prose(text: str, *, in_docstrings: bool, in_examples: bool = False) -> list[Part]:
     """Cut the text into parts that join up to it again.
 
-    With `in_docstrings`, the sentences in a function's docstring count as prose too.
+    With `in_docstrings`, the sentences in a function's docstring count as prose too. With
+    `in_examples`, so does a paragraph that has an example in it or stands among examples.
     """
     pieces = []
     is_prose = False
-    for piece, verdict in _classified(text, in_docstrings):
+    for piece, verdict in _classified(text, in_docstrings, in_examples):
         is_prose = is_prose if verdict is None else verdict
         pieces.append((piece, is_prose))
     groups = itertools.groupby(pieces, key=lambda piece: piece[1])
     return [Part("".join(piece for piece, _ in group), is_prose) for is_prose, group in groups]
 
 
-def _classified(text: str, in_docstrings: bool) -> Iterator[tuple[str, bool | None]]:
+def _classified(
+    text: str, in_docstrings: bool, in_examples: bool
+) -> Iterator[tuple[str, bool | None]]:
     """Yield each line or piece of one, with None for a blank that goes with what came before."""
     examples = _Examples()
     in_fence = in_code = False
@@ -67,7 +71,8 @@ def _classified(text: str, in_docstrings: bool) -> Iterator[tuple[str, bool | No
                 continue
             in_code = bool(_OPENS_CODE.match(line)) or (in_code and line[0] in " \t\r\n)")
         if not (in_fence or in_code):
-            yield line, examples.is_prose(line)
+            verdict = examples.is_prose(line)
+            yield line, (in_examples and _is_a_paragraph(line)) or verdict
             continue
         for piece in filter(None, _DOCSTRING_QUOTE.split(line)):
             if piece == open_quote or (not open_quote and _DOCSTRING_QUOTE.fullmatch(piece)):
@@ -110,3 +115,9 @@ class _Examples:
 
 def _is_a_sentence(line: str) -> bool:
     return bool(_SENTENCE.fullmatch(line)) and len(_WORD.findall(line)) >= _WORDS_IN_A_SENTENCE
+
+
+def _is_a_paragraph(line: str) -> bool:
+    words = line.split()
+    is_long = sum(word.isalpha() for word in words) >= _WORDS_IN_A_PARAGRAPH
+    return is_long and words[0].istitle() and words[-1].endswith((".", ":", "?", "!"))

@@ -27,7 +27,7 @@ _PARAGRAPHS_IN_A_BATCH = 32
 def parse_texts(texts: Sequence[str]) -> list[Parse]:
     from threadpoolctl import threadpool_limits
 
-    parts = [split_prose(text, in_docstrings=True) for text in texts]
+    parts = [split_prose(text, in_docstrings=True, in_examples=True) for text in texts]
     paragraphs = [list(_paragraphs(each)) for each in parts]
     # Instructions, templates and headings recur from prompt to prompt.
     distinct = list(dict.fromkeys(paragraph for each in paragraphs for paragraph in each))

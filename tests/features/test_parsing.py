@@ -69,6 +69,15 @@ def test_list_items_and_headings_end_a_sentence():
     assert parse["tokens"][2]["head"] == 3  # Heads count through the whole text.
 
 
+def test_a_paragraph_stays_prose_when_it_mentions_a_result():
+    paragraph = (
+        "Write a function for the sequence that starts with f(0) = 1, and in which every later "
+        "term is twice the term that comes before it."
+    )
+    (parse,) = parse_texts([f"{paragraph}\nf(3) = 8"])
+    assert (parse["prose"], parse["verbatim"]) == (paragraph, "f(3) = 8")
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [("Add `x` to $ y $ or $z$.", "Add x to y or z$."), ("Pay $2 or $3.", "Pay $ 2 or $ 3")],
