@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from tests.features.texts import NAMED, PLAIN, clamp_problem, mixtures
-from tests.support.studies import ROOT, StudyFolder, write_jsonl
+from tests.features.texts import MIXTURES, NAMED, PLAIN, clamp_problem
+from tests.support.studies import ROOT, StudyFolder, adding_problem, write_jsonl
 from warehouse.reading import read
 
 STUDY = """
@@ -33,9 +33,13 @@ def read_features(study):
 def two_runs(tmp_path_factory):
     """Run the study with lftk hidden, then again as it is installed, with nothing else changed."""
     study = StudyFolder(tmp_path_factory.mktemp("features")).write(STUDY)
-    write_jsonl(study.path / "problems.jsonl", [clamp_problem()])
-    texts = ["", *NAMED.values(), *PLAIN, *mixtures(120)]
-    rows = [{"problem_id": "clamp", "model": "m", "prompt": text, "score": 1} for text in texts]
+    write_jsonl(study.path / "problems.jsonl", [clamp_problem(), adding_problem(0)])
+    texts = {"clamp": ["", *NAMED.values(), *PLAIN, *MIXTURES[20:]], "add/0": MIXTURES[:20]}
+    rows = [
+        {"problem_id": problem_id, "model": "m", "prompt": text, "score": 1}
+        for problem_id, its_texts in texts.items()
+        for text in its_texts
+    ]
     write_jsonl(study.path / "prompts.jsonl", rows)
 
     hiding = tmp_path_factory.mktemp("hiding")

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from ingest.parsing.norms import norm_files
-from tests.features.texts import NAMED, PLAIN
+from tests.features.texts import MIXTURES, NAMED, PLAIN
 from warehouse.dictionary import DBT_PROJECT
 
 needs_norms = pytest.mark.skipif(not norm_files(), reason="the norms extra is not installed")
@@ -25,7 +25,7 @@ def test_every_feature_is_in_the_dictionary_under_a_label_of_its_own(measured_st
 
 @needs_norms
 def test_every_feature_varies_and_none_is_another_rescaled(features):
-    table = pandas.DataFrame(features.values(), dtype=float)
+    table = pandas.DataFrame([features[text] for text in MIXTURES], dtype=float)
     assert list(table.columns[table.nunique() < 2]) == []
     # Two sparse features can be in line on the few prompts that have both.
     correlations = table.corr(min_periods=20).abs().stack()
@@ -37,9 +37,8 @@ def test_every_feature_varies_and_none_is_another_rescaled(features):
 def test_without_lftk_only_the_norms_are_null_until_it_is_installed(
     features, features_without_lftk
 ):
-    (model,) = yaml.safe_load((DBT_PROJECT / "models/features/word_norm_features.yml").read_text())[
-        "models"
-    ]
+    definitions = (DBT_PROJECT / "models/features/word_norm_features.yml").read_text("utf-8")
+    (model,) = yaml.safe_load(definitions)["models"]
     norms = dict.fromkeys(column["name"] for column in model["columns"])
     assert features_without_lftk == {text: row | norms for text, row in features.items()}
     assert None not in [features[PLAIN[0]][name] for name in norms]

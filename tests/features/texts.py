@@ -68,6 +68,11 @@ SENTENCES = [
     "Yes, it might work.",
     "The list holds a graph. Copy the list into the graph. Draw the graph. Print the graph.",
     "The list is long. Look at the list. Reverse the list.",
+    "Walk through the maze. The maze has to be Alice's, not ours.",
+    "Should we try to rename limit at Google?",
+    "For example, return a whole number.",
+    "Read the queue. The queue is short. The queue holds jobs. Copy the queue.",
+    "Only the complexity of max_item matters.",
     "Thanks, clamp is good.",
 ]
 
@@ -81,13 +86,16 @@ _EXTRAS = [
 ]
 
 
-def mixtures(count):
+def _mixtures(count):
     """Random prompts in which every feature varies, and no two vary together by chance."""
     generator = random.Random(0)
     for _ in range(count):
         sentences = generator.choices(SENTENCES, k=generator.randint(2, 9))
         prose = "".join(each + generator.choice([" ", " ", "\n\n"]) for each in sentences)
         yield "\n\n".join([prose, *generator.sample(_EXTRAS, generator.randint(0, 2))])
+
+
+MIXTURES = list(_mixtures(120))
 
 
 def clamp_problem():
