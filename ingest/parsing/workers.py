@@ -14,7 +14,7 @@ from ingest.parsing.parser import Parse, parse_texts
 from warehouse.errors import StoppedError
 
 _CHARACTERS_IN_A_CHUNK = 25_000
-"""About half a second of work: the most that a kill loses, and Ctrl-C waits for."""
+"""About a second of work, so that a kill loses little and Ctrl-C waits for little."""
 _CHUNKS_FOR_A_WORKER = 4
 """A worker takes about as long to load spaCy as to parse this many chunks."""
 
