@@ -4,6 +4,15 @@ profile: promptcause
 flags:
   send_anonymous_usage_stats: false
 
+vars:
+  # Names that stand beside the factors and metrics, in a mart or in an imported table.
+  fixed_columns:
+    [prompt_id, problem_id, model, prompt, response, sample, is_combination, n_samples, reason]
+
+# A study's own models come in as the package `study`, which warehouse/own_models.py writes here.
+packages-install-path: "{{ env_var('PROMPTCAUSE_STUDY') }}/.dbt"
+on-run-end: "{{ attach_own_columns() }}"
+
 models:
   promptcause:
     # A view would hold the file's name, and break when the file is renamed.

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ingest.imports.loading import Imported, load_imports
+from ingest.measuring.contexts import rule_files
+from ingest.measuring.languages.registry import LANGUAGES
+from ingest.measuring.security import check_rule_files
 from ingest.problems.loading import load_problems
 from ingest.problems.problem import Problem
 from ingest.problems.records import files_of
@@ -19,6 +22,7 @@ class Inputs:
 
 def load_inputs(study: Study) -> Inputs:
     settings = study.settings
+    check_rule_files(settings.metrics.semgrep_rules)
     problems = settings.problems and load_problems(settings.problems, settings.design.seed)
     return Inputs(study, problems.chosen if problems else {}, load_imports(settings, problems))
 
@@ -26,4 +30,5 @@ def load_inputs(study: Study) -> Inputs:
 def input_files(study: Study) -> list[Path]:
     settings = study.settings
     problem_files = files_of(settings.problems.source) if settings.problems else []
-    return [*problem_files, *(source.path for source in settings.imports)]
+    rules = {path for language in LANGUAGES for path in rule_files(language, settings.metrics)}
+    return [*problem_files, *rules, *(source.path for source in settings.imports)]

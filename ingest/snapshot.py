@@ -8,6 +8,7 @@ import duckdb
 from ingest.extraction.stage import extraction_id
 from ingest.grading.stage import Standing
 from ingest.inputs import Inputs
+from ingest.measuring.contexts import Contexts
 from ingest.parsing.stage import parse_id
 from ingest.problems.problem import Problem
 from ingest.rows import Prompt, Sample
@@ -44,6 +45,7 @@ def write_snapshot(
 
 
 def _problem_rows(inputs: Inputs, standings: Mapping[str, Standing]) -> Iterator[Row]:
+    contexts = Contexts(inputs.study.settings.metrics)
     for problem_id, problem in inputs.problems.items():
         yield {
             "problem_id": problem_id,
@@ -51,6 +53,7 @@ def _problem_rows(inputs: Inputs, standings: Mapping[str, Standing]) -> Iterator
             "statement": problem.statement,
             "n_tests": len(problem.tests),
             **standings[problem_id]._asdict(),
+            **contexts.of(problem),
         }
     only_imported = {s.prompt.problem_id for s in inputs.imported.samples} - inputs.problems.keys()
     for problem_id in sorted(only_imported):

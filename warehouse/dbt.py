@@ -1,72 +1,117 @@
 """Running dbt on a draft."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+from warehouse import dbt_cache
 from warehouse.dictionary import DBT_PROJECT
 from warehouse.draft import Draft
 from warehouse.errors import CheckError, UserError
+from warehouse.own_models import LINK_FOLDER, PACKAGE, WAY_BACK, link_own_models
+
+# Unit tests say nothing about one study's data.
+_QUIET_BUILD = (
+    *("build", "--exclude-resource-type", "unit_test"),
+    *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
+)
 
 
 def project_files() -> list[Path]:
     sources = [
         path for part in ("models", "macros", "tests") for path in DBT_PROJECT.glob(f"{part}/**/*")
     ]
-    return [path for path in [*sources, DBT_PROJECT / "dbt_project.yml"] if path.is_file()]
+    return [path for path in [*sources, *DBT_PROJECT.glob("[!.]*.yml")] if path.is_file()]
 
 
 def build_marts(draft: Draft) -> None:
-    """Build every model and run its data tests. Unit tests say nothing about one study's data."""
-    run_dbt(draft, ["build", "--log-level", "none", "--exclude-resource-type", "unit_test"])
+    """Build every model and run its data tests."""
+    run_dbt(draft, _QUIET_BUILD)
 
 
 def run_dbt(draft: Draft, arguments: Sequence[str]) -> None:
     """Run one dbt command, and raise unless it succeeded."""
     draft.close()
-    with _environment(draft.folder):
+    study = draft.folder.parent
+    if link_own_models(study):
+        # Here dbt's own partial parsing lasts between runs. It takes no `__` folder for a package.
+        target, cache = study / LINK_FOLDER / "__target", None
+    else:
+        target = draft.folder / "dbt"
+        # Another command's options, such as --vars, could change how the project parses.
+        cache = dbt_cache.cache_file(project_files()) if arguments == _QUIET_BUILD else None
+
+    with _environment(draft.folder, target):
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
         from dbt.cli.main import dbtRunner
 
+        manifest = cache and dbt_cache.load_manifest(cache)
         try:
-            outcome = dbtRunner().invoke(list(arguments))
+            outcome = dbtRunner(manifest).invoke(list(arguments))
         finally:
             DuckDBConnectionManager.close_all_connections()  # dbt would keep the file locked.
+    if cache and manifest is None and outcome.exception is None:
+        dbt_cache.save_manifest(target, cache)
+    if not outcome.success:
+        raise _explained(outcome, arguments, study)
 
+
+def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseException:
     if outcome.exception is not None:
         if not isinstance(outcome.exception, Exception):
-            raise outcome.exception  # dbt catches Ctrl-C too.
-        raise UserError(
+            return outcome.exception  # type: ignore[no-any-return]  # dbt catches Ctrl-C too.
+        if WAY_BACK in str(outcome.exception):
+            return _own_models_error([str(outcome.exception)], study)
+        return UserError(
             f"dbt could not run: {outcome.exception}",
             where=f"dbt {' '.join(arguments)}",
             fix="correct the command; `promptcause dbt DIR --help` lists dbt's commands.",
         )
-    if not outcome.success:
-        failures = [
-            f"\n    {result.node.name}: {result.message}"
-            for result in getattr(outcome.result, "results", [])
-            if result.status in ("error", "fail")
-        ]
-        raise CheckError(
-            f"dbt found a fault in the data.{''.join(failures)}",
-            where=draft.folder.parent,
-            fix="look at the named rows of `raw` with `promptcause sql`. Every reply is kept, and "
-            "the marts and results are those of the last run that passed.",
-        )
+    failed = [r for r in getattr(outcome.result, "results", []) if r.status in ("error", "fail")]
+    # Our one hook is what takes in a study's own columns.
+    if broken := [
+        result.message
+        for result in failed
+        if result.status == "error"
+        and (result.node.package_name == PACKAGE or result.node.resource_type == "operation")
+    ]:
+        return _own_models_error(broken, study)
+    failures = "".join(f"\n    {result.node.name}: {result.message}" for result in failed)
+    return CheckError(
+        f"dbt found a fault in the data.{failures}",
+        where=study,
+        fix="look at the named rows of `raw` with `promptcause sql`. Every reply is kept, and "
+        "the marts and results are those of the last run that passed.",
+    )
+
+
+def _own_models_error(messages: list[str], study: Path) -> UserError:
+    # The hook's name and its trail through our macros would only distract.
+    noise = re.compile(r"\s*> (in|called by) |.*promptcause-on-run-end|\s*$")
+    lines = [line for message in messages for line in message.split("\n") if not noise.match(line)]
+    details = "".join(f"\n    {line.replace(WAY_BACK, '')}" for line in lines)
+    return UserError(
+        f"the study's own dbt models cannot be used.{details}",
+        where=study / "models",
+        fix="correct the model or its YAML, and run again. Every reply is kept.",
+    )
 
 
 @contextmanager
-def _environment(draft_folder: Path) -> Iterator[None]:
+def _environment(draft_folder: Path, target: Path) -> Iterator[None]:
     """Point dbt at the draft, whatever the user's shell has set up for other dbt projects."""
     before = dict(os.environ)
     for name in [name for name in os.environ if name.startswith("DBT_")]:
         del os.environ[name]
     os.environ.update(
-        PROMPTCAUSE_STUDY=str(draft_folder),
+        PROMPTCAUSE_STUDY=str(draft_folder.parent),
+        PROMPTCAUSE_DRAFT=str(draft_folder),
         DBT_PROJECT_DIR=str(DBT_PROJECT),
         DBT_PROFILES_DIR=str(DBT_PROJECT),
-        DBT_TARGET_PATH=str(draft_folder / "dbt"),
+        DBT_TARGET_PATH=str(target),
         DBT_LOG_PATH=str(draft_folder / "dbt"),
         DBT_SEND_ANONYMOUS_USAGE_STATS="false",
     )

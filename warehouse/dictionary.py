@@ -9,17 +9,9 @@ import yaml
 _PACKAGED = Path(__file__).parent / "dbt_project"
 DBT_PROJECT = _PACKAGED if _PACKAGED.exists() else Path(__file__).parent.parent / "dbt"
 
-FIXED_COLUMNS = (
-    "prompt_id",
-    "problem_id",
-    "model",
-    "prompt",
-    "response",
-    "sample",
-    "is_combination",
-    "n_samples",
-    "reason",
-)
+_PROJECT_FILE = yaml.load((DBT_PROJECT / "dbt_project.yml").read_text("utf-8"), yaml.CSafeLoader)
+
+FIXED_COLUMNS: tuple[str, ...] = tuple(_PROJECT_FILE["vars"]["fixed_columns"])
 """Names that stand beside the factors and metrics, in a mart or in an imported table."""
 
 

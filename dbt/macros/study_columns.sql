@@ -21,13 +21,35 @@
     {% endfor %}
 {% endmacro %}
 
-{# The YAML columns that are marked as a metric or a feature: their one definition. #}
-{% macro built_in_columns() %}
+{# A package's YAML columns that are marked as a metric or a feature: their one definition. #}
+{% macro marked_columns(package) %}
     {% set found = [] %}
-    {% for node in (graph.nodes.values() if execute else []) if node.resource_type == 'model' %}
-        {% for column in node.columns.values() if column.config.meta.kind is defined %}
-            {% do found.append(dict(column.config.meta, name=column.name, description=column.description)) %}
+    {% for node in (graph.nodes.values() | sort(attribute='name') if execute else [])
+        if node.resource_type == 'model' and node.package_name == package %}
+        {% for column in node.columns.values() %}
+            {% set marks = dict(column.meta, **column.config.meta) %}
+            {% if marks.get('kind') is not none %}
+                {% do found.append(dict(
+                    marks,
+                    name=column.name,
+                    label=marks.get('label') or column.name,
+                    description=column.description,
+                    model=node,
+                )) %}
+            {% endif %}
         {% endfor %}
     {% endfor %}
     {{ return(found) }}
 {% endmacro %}
+
+{% macro built_in_columns() %}
+    {{ return(marked_columns('promptcause')) }}
+{% endmacro %}
+
+{% macro dictionary_row(column) -%}
+    (
+    {%- for field in ['name', 'kind', 'label', 'description', 'good_direction', 'unit'] -%}
+        {{ literal(column.get(field)) }}{{ ', ' if not loop.last }}
+    {%- endfor -%}
+    )
+{%- endmacro %}

@@ -242,6 +242,10 @@ class Grading(Section):
     sandbox: Literal["on", "off"] = "on"
 
 
+class Metrics(Section):
+    semgrep_rules: list[ExistingPath] = []
+
+
 class Analysis(Section):
     discovery: Literal["dibs", "search"] = "dibs"
 
@@ -262,5 +266,6 @@ class Settings(Section):
     models: list[Coder] = []
     budget: Budget = Budget()
     grading: Grading = Grading()
+    metrics: Metrics = Metrics()
     analysis: Analysis = Analysis()
     imports: list[Import] = []

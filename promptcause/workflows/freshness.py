@@ -11,6 +11,7 @@ from ingest.study.loading import Study
 from warehouse.dbt import project_files
 from warehouse.errors import UserError
 from warehouse.keys import is_current, key_of, key_of_files, key_of_tables, mark_current
+from warehouse.own_models import own_model_files
 from warehouse.reading import read
 from warehouse.schema import DRAFT_FOLDER, FILE_NAME, tables_in
 
@@ -20,7 +21,7 @@ _PACKAGES = ("promptcause", "ingest", "analysis", "warehouse")
 def key_of_inputs(study: Study) -> str:
     """Return a key of all that a run's results depend on, outside the warehouse."""
     try:
-        files = key_of_files([*input_files(study), *_own_files()])
+        files = key_of_files([*input_files(study), *own_model_files(study.folder), *_own_files()])
     except OSError as error:
         raise UserError(
             f"this cannot be read as a file: {error.strerror}.",

@@ -13,6 +13,7 @@ from ingest.extraction.stage import extract_missing
 from ingest.grading.pool import Pool
 from ingest.grading.stage import Grader, Standing
 from ingest.inputs import Inputs, load_inputs
+from ingest.measuring.stage import measure_missing
 from ingest.parsing.stage import parse_missing
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import Study, load_study
@@ -28,6 +29,7 @@ from warehouse.tables import insert
 
 _RECORDED_PACKAGES = {
     *("promptcause", "duckdb", "dbt-core", "dbt-duckdb", "spacy", "numpy", "scipy", "jax"),
+    *("black", "sacrebleu", "semgrep", "tree-sitter", "tree-sitter-python"),
     *("dibs-lib", "openai", "torch", "transformers"),
 }
 
@@ -107,6 +109,7 @@ class _Run:
         if grades:
             extract_missing(db, inputs.problems, self._progress)
             self._grader.grade_programs(db, self._progress)
+            measure_missing(db, inputs.problems, self._settings.metrics, self._progress)
             parse_missing(db, self._progress)
         return shortfall
 

@@ -67,6 +67,43 @@ create table raw.extractions (
     code varchar
 );
 
+-- In the next four tables, a null means that the tool could not cope with the program.
+
+create table raw.syntax_checks (
+    code_context varchar,
+    code_id varchar,
+    n_errors integer,
+    primary key (code_context, code_id)
+);
+
+create table raw.style_checks (
+    code_context varchar,
+    code_id varchar,
+    n_changes integer,
+    primary key (code_context, code_id)
+);
+
+create table raw.scans (
+    scan_context varchar,
+    code_id varchar,
+    findings varchar[],
+    primary key (scan_context, code_id)
+);
+
+-- A group is the programs of one prompt and model.
+create table raw.similarities (
+    similarity_context varchar,
+    group_id varchar,
+    scores struct(
+        code_id varchar,
+        gold_sim_cb double,
+        gold_sim_b double,
+        mut_sim_cb double,
+        mut_sim_b double
+    )[],
+    primary key (similarity_context, group_id)
+);
+
 create table raw.gradings (
     grading_context varchar,
     code_id varchar,
@@ -102,7 +139,11 @@ create table raw.problems (
     reference varchar,
     n_tests integer not null,
     status varchar not null,
-    grading_context varchar
+    grading_context varchar,
+    language varchar,
+    code_context varchar,
+    scan_context varchar,
+    similarity_context varchar
 );
 
 create table raw.factors (

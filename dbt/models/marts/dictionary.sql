@@ -1,11 +1,8 @@
+-- Grain: one row per metric or feature. A study's own are added by attach_own_columns.
 with built_in (name, kind, label, description, good_direction, unit) as (
     values
     {% for column in built_in_columns() %}
-    (
-        {% for field in ['name', 'kind', 'label', 'description', 'good_direction', 'unit'] -%}
-        {{ literal(column.get(field)) }}{{ ', ' if not loop.last }}
-        {%- endfor %}
-    ){{ ',' if not loop.last }}
+    {{ dictionary_row(column) }}{{ ',' if not loop.last }}
     {% endfor %}
 )
 

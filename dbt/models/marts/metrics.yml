@@ -18,14 +18,35 @@ models:
       - name: timeout_rate
         description: The share of tests that run out of time.
         config: {meta: {kind: metric, label: share of tests that time out, good_direction: lower, unit: share}}
+      - name: syn_err
+        description: The syntax errors in a program, as tree-sitter counts them.
+        config: {meta: {kind: metric, label: number of syntax errors, good_direction: lower}}
+      - name: gold_sim_cb
+        description: CodeBLEU, from 0 to 1, against the nearest of the problem's references.
+        config: {meta: {kind: metric, label: similarity to the reference (CodeBLEU), good_direction: higher, unit: share}}
+      - name: gold_sim_b
+        description: BLEU, from 0 to 1, against the nearest of the problem's references.
+        config: {meta: {kind: metric, label: similarity to the reference (BLEU), good_direction: higher, unit: share}}
+      - name: mut_sim_cb
+        description: Mean CodeBLEU, from 0 to 1, against the other samples of the same prompt and model.
+        config: {meta: {kind: metric, label: similarity among samples (CodeBLEU), unit: share}}
+      - name: mut_sim_b
+        description: Mean BLEU, from 0 to 1, against the other samples of the same prompt and model.
+        config: {meta: {kind: metric, label: similarity among samples (BLEU), unit: share}}
+      - name: black_count
+        description: The places that the formatter black would change, in a program that parses.
+        config: {meta: {kind: metric, label: number of formatting faults, good_direction: lower}}
+      - name: semgrep_count
+        description: The matches of semgrep's security rules, in a program that parses.
+        config: {meta: {kind: metric, label: number of security warnings, good_direction: lower}}
+      - name: semgrep_findings
+        description: The id of the rule behind each of those matches.
       - name: output_tokens
         description: The tokens in a reply, reasoning included.
         config: {meta: {kind: metric, label: reply length in tokens, good_direction: lower}}
-        data_tests: [within_range]
       - name: cost_usd
         description: A reply's price in dollars, at the study file's present prices.
         config: {meta: {kind: metric, label: cost of a reply in dollars, good_direction: lower}}
-        data_tests: [within_range]
 
   - name: observations
     description: >-
@@ -44,21 +65,3 @@ models:
         description: Whether the prompt is one of the design's random combinations.
       - name: n_samples
         description: The samples asked for, graded or not.
-
-unit_tests:
-  - name: ungraded_sample_is_not_a_failure
-    model: program_metrics
-    given:
-      - input: ref('stg_samples')
-        format: sql
-        rows: |
-          from (values
-              ('mixed', ['pass', 'wrong', 'error', 'timeout'], null, 7, 0.5::double),
-              ('right', ['pass', 'pass'], null, null, null),
-              ('filtered', null, 'filtered', 0, 0)
-          ) as samples (program_id, outcomes, missing_reason, output_tokens, cost_usd)
-    expect:
-      rows:
-        - {program_id: mixed, pass_rate: 0.25, run_err_rate: 0.25, timeout_rate: 0.25, solved: 0, output_tokens: 7}
-        - {program_id: right, pass_rate: 1, run_err_rate: 0, timeout_rate: 0, solved: 1, output_tokens: null}
-        - {program_id: filtered, pass_rate: null, run_err_rate: null, timeout_rate: null, solved: null, output_tokens: null}

@@ -6,6 +6,10 @@ sources:
       - name: replies
       - name: reservations
       - name: extractions
+      - name: syntax_checks
+      - name: style_checks
+      - name: scans
+      - name: similarities
       - name: gradings
       - name: parses
       - name: problems

@@ -1,0 +1,1 @@
+"""Measuring programs without running them: syntax, style, security and similarity."""

@@ -1,0 +1,1 @@
+"""What measuring needs to know about each programming language."""
