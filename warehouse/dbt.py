@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ _QUIET_BUILD = (
     *("build", "--exclude-resource-type", "unit_test"),
     *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
 )
+_HOOK = "promptcause-on-run-end"  # It takes in a study's own columns.
+_ABOUT_OWN_MODELS = re.compile(f"{re.escape(WAY_BACK)}|{_HOOK}|Error reading {PACKAGE}:")
+_TRAIL_THROUGH_OUR_MACROS = re.compile(rf"\s*> (in|called by) |.*{_HOOK}|\s*$")
 
 
 def project_files() -> list[Path]:
@@ -63,7 +67,7 @@ def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseExcep
     if outcome.exception is not None:
         if not isinstance(outcome.exception, Exception):
             return outcome.exception  # type: ignore[no-any-return]  # dbt catches Ctrl-C too.
-        if WAY_BACK in str(outcome.exception):
+        if _ABOUT_OWN_MODELS.search(str(outcome.exception)):
             return _own_models_error([str(outcome.exception)], study)
         return UserError(
             f"dbt could not run: {outcome.exception}",
@@ -71,12 +75,11 @@ def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseExcep
             fix="correct the command; `promptcause dbt DIR --help` lists dbt's commands.",
         )
     failed = [r for r in getattr(outcome.result, "results", []) if r.status in ("error", "fail")]
-    # Our one hook is what takes in a study's own columns.
     if broken := [
         result.message
         for result in failed
         if result.status == "error"
-        and (result.node.package_name == PACKAGE or result.node.resource_type == "operation")
+        and (result.node.package_name == PACKAGE or _HOOK in result.node.name)
     ]:
         return _own_models_error(broken, study)
     failures = "".join(f"\n    {result.node.name}: {result.message}" for result in failed)
@@ -89,10 +92,10 @@ def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseExcep
 
 
 def _own_models_error(messages: list[str], study: Path) -> UserError:
-    # The hook's name and its trail through our macros would only distract.
-    noise = re.compile(r"\s*> (in|called by) |.*promptcause-on-run-end|\s*$")
-    lines = [line for message in messages for line in message.split("\n") if not noise.match(line)]
-    details = "".join(f"\n    {line.replace(WAY_BACK, '')}" for line in lines)
+    lines = "\n".join(messages).replace(WAY_BACK, "").split("\n")
+    details = "".join(
+        f"\n    {line}" for line in filterfalse(_TRAIL_THROUGH_OUR_MACROS.match, lines)
+    )
     return UserError(
         f"the study's own dbt models cannot be used.{details}",
         where=study / "models",

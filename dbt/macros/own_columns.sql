@@ -4,12 +4,13 @@ user's model can read any mart without making a cycle.
 #}
 
 {% macro attach_own_columns() %}
-    {# Commands that build no model, such as `test` and `compile`, change nothing. #}
-    {% if execute and results and 'model' in results | map(attribute='node.resource_type') %}
+    {# `test` and `compile` change nothing. After a failure, a complaint here would hide its cause. #}
+    {% if execute and results and 'model' in results | map(attribute='node.resource_type')
+        and not results | selectattr('status', 'in', ['error', 'fail']) | list %}
         {% do check_own_models_are_linked() %}
         {% set columns = marked_columns('study') %}
         {% do check_own_names(columns) %}
-        {# After a failure, or a build of only some models, not every table need exist. #}
+        {# After a build of only some models, not every table need exist. #}
         {% set marts = ['dictionary', 'observations', 'prompt_features'] %}
         {% if columns and marts | select('in', built_tables(target.schema)) | list == marts %}
             {% for column in columns if column.model.alias in built_tables(column.model.schema) %}

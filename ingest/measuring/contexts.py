@@ -30,7 +30,7 @@ class Contexts:
     def of(self, problem: Problem) -> dict[str, str]:
         """Return the problem's columns in `raw.problems`."""
         language = language_of(problem)
-        tools = _key_of_tools(language)
+        tools = key_of(VERSION, _key_of_tools(language))
         return {
             "language": language,
             "code_context": tools,
@@ -43,4 +43,4 @@ class Contexts:
 def _key_of_tools(language: str) -> str:
     packages = ("tree-sitter", "sacrebleu", "semgrep", *LANGUAGES[language].packages)
     versions = [importlib.metadata.version(package) for package in packages]
-    return key_of(VERSION, language, sys.version_info[:2], versions)
+    return key_of(language, sys.version_info[:2], versions)

@@ -42,6 +42,8 @@ def check_rule_files(rule_files: Sequence[Path]) -> None:
             if not path.is_file():
                 raise ScanError("this is not a file")
             _run_semgrep(["pass\n"], ".py", [path])
+            if b"message" not in path.read_bytes():  # semgrep is content with an empty file.
+                raise ScanError("the file has no rule")
         except ScanError as error:
             raise UserError(
                 f"semgrep cannot use these rules: {error}",

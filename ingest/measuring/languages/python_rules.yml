@@ -155,7 +155,7 @@ rules:
       - metavariable-regex:
           metavariable: $NAME
           regex: (?i)(.*_)?(password|secret|token|salt|nonce|otp)$
-      - metavariable-regex: {metavariable: $DRAW, regex: (?!SystemRandom)}
+      - metavariable-regex: {metavariable: $DRAW, regex: "(?!SystemRandom)"}
 
   - id: hard-coded-secret
     message: A credential is written in the source.
