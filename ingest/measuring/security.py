@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -26,6 +27,7 @@ _OPTIONS = (
     "--timeout-threshold=1",
     "--max-memory=2000",
 )
+_JOIN_MODE = re.compile(rb"""\bmode["']?:\s*["']?join\b""")
 
 Findings = list[str] | None
 """The id of the rule behind each finding, or None if the program was not scanned in full."""
@@ -39,14 +41,15 @@ def check_rule_files(rule_files: Sequence[Path]) -> None:
     """Refuse a user's rules now, rather than after the replies are paid for."""
     for path in rule_files:
         try:
-            if not path.is_file():
-                raise ScanError("this is not a file")
+            # semgrep would pass over these two faults in silence.
+            if b"message" not in path.read_bytes():
+                raise ScanError("the file has no rule with a `message`")
+            if _JOIN_MODE.search(path.read_bytes()):
+                raise ScanError("rules in join mode are not supported")
             _run_semgrep(["pass\n"], ".py", [path])
-            if b"message" not in path.read_bytes():  # semgrep is content with an empty file.
-                raise ScanError("the file has no rule")
-        except ScanError as error:
+        except (ScanError, OSError) as error:
             raise UserError(
-                f"semgrep cannot use these rules: {error}",
+                f"semgrep cannot use these rules: {str(error).strip()}",
                 where=f"{path}, named by study.toml, key metrics.semgrep_rules",
                 fix="give a YAML file with a list of `rules`, each with an `id`, a `message`, "
                 "`languages`, a `severity` and a pattern.",

@@ -15,7 +15,7 @@ from ingest.study.settings import Metrics
 from warehouse.progress import Progress
 from warehouse.tables import insert
 
-_CPU_SECONDS_PER_PROGRAM = 20
+_CPU_SECONDS_PER_PROGRAM = 10
 
 _SAMPLES_WITH_CODE = """
     raw.samples

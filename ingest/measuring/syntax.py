@@ -38,19 +38,19 @@ def count_syntax_errors(code: str, language: Language) -> int | None:
 
 
 def without_comments(code: str, language: Language) -> str:
-    captures = tree_sitter.QueryCursor(_comments(language)).captures(parse(code, language))
+    # Walked here, since a tree-sitter query takes quadratic time on a long stretch of garbage.
     source, kept, position = code.encode(), [], 0
-    for start, end in sorted(node.byte_range for nodes in captures.values() for node in nodes):
-        kept.append(source[position:start])
-        position = max(position, end)
+    unvisited = [parse(code, language)]
+    while unvisited:
+        node = unvisited.pop()
+        if language.is_comment(node):
+            kept.append(source[position : node.start_byte])
+            position = node.end_byte
+        else:
+            unvisited += reversed(node.named_children)
     return b"".join([*kept, source[position:]]).decode()
 
 
 @functools.cache
 def _parser(language: Language) -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(language.grammar()))
-
-
-@functools.cache
-def _comments(language: Language) -> tree_sitter.Query:
-    return tree_sitter.Query(tree_sitter.Language(language.grammar()), language.comments)

@@ -159,9 +159,10 @@ def test_a_users_rules_count_beside_ours(tmp_path):
     "text",
     [
         "",
-        "rules: [",
+        USER_RULE + "  - [",
         "rules: []",
-        "name: not rules",
+        "message: not rules",
+        USER_RULE.replace("pattern: print(...)", "mode: join, join: {refs: [], on: []}"),
         USER_RULE.replace("message: Prints., ", ""),
         USER_RULE.replace("[python]", "[pithon]"),
         USER_RULE.replace("print(...)", "'print((('"),

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from tree_sitter import Node
+
 
 @dataclass(frozen=True, eq=False)
 class Language:
@@ -14,8 +16,8 @@ class Language:
     packages: tuple[str, ...]
     """The packages whose upgrade could change a measurement."""
     keywords: frozenset[str]
-    comments: str
-    """A tree-sitter query that captures comments and documentation."""
+    is_comment: Callable[[Node], bool]
+    """Whether a node is a comment or documentation."""
     names: frozenset[str]
     strings: frozenset[str]
     """Nodes that are one value, whatever their children."""

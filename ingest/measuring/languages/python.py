@@ -5,8 +5,15 @@ import warnings
 from pathlib import Path
 
 import tree_sitter_python
+from tree_sitter import Node
 
 from ingest.measuring.languages.base import Language
+
+
+def _is_comment(node: Node) -> bool:
+    if node.type == "expression_statement":
+        return all(child.type in ("string", "concatenated_string") for child in node.children)
+    return node.type == "comment"
 
 
 def _is_valid(code: str) -> bool:
@@ -33,7 +40,7 @@ PYTHON = Language(
     grammar=tree_sitter_python.language,
     packages=("tree-sitter-python", "black"),
     keywords=frozenset([*keyword.kwlist, "match", "case"]),
-    comments="(comment) @comment (expression_statement . [(string) (concatenated_string)] @doc .)",
+    is_comment=_is_comment,
     names=frozenset({"identifier"}),
     strings=frozenset({"string"}),
     loops=frozenset({"for_statement", "while_statement"}),
