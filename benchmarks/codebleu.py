@@ -132,7 +132,7 @@ def main():
     parser.add_argument("problems", type=Path)
     parser.add_argument("taskeval", type=Path)
     parser.add_argument("their_python")
-    parser.add_argument("--observations", type=int, default=400)
+    parser.add_argument("--observations", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 

@@ -43,7 +43,8 @@ user's model can read any mart without making a cycle.
     left join own using ({{ 'prompt_id, model' if is_metric else 'prompt_id' }});
 
     delete from {{ target.schema }}.dictionary where name = {{ literal(column.name) }};
-    insert into {{ target.schema }}.dictionary values {{ dictionary_row(column) }};
+    insert into {{ target.schema }}.dictionary
+    values {{ dictionary_row(dict(column, label=column.get('label') or column.name)) }};
 {% endmacro %}
 
 {% macro relation_of(model) %}

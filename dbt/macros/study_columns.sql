@@ -29,13 +29,7 @@
         {% for column in node.columns.values() %}
             {% set marks = dict(column.meta, **column.config.meta) %}
             {% if marks.get('kind') is not none %}
-                {% do found.append(dict(
-                    marks,
-                    name=column.name,
-                    label=marks.get('label') or column.name,
-                    description=column.description,
-                    model=node,
-                )) %}
+                {% do found.append(dict(marks, name=column.name, description=column.description, model=node)) %}
             {% endif %}
         {% endfor %}
     {% endfor %}

@@ -8,6 +8,8 @@ from warehouse import dbt_cache
 from warehouse.dbt import build_marts, project_files
 from warehouse.draft import Draft
 
+pytestmark = pytest.mark.xdist_group("built_study")
+
 METRICS = "syn_err, black_count, semgrep_count, gold_sim_cb, gold_sim_b, mut_sim_cb, mut_sim_b"
 
 

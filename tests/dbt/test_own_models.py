@@ -13,6 +13,8 @@ from promptcause.workflows.freshness import key_of_inputs
 from tests.support.studies import ROOT, StudyFolder
 from warehouse.own_models import link_own_models
 
+pytestmark = pytest.mark.xdist_group("built_study")
+
 PER_SAMPLE = "select program_id, 1 as mine from {{ ref('programs') }}"
 
 

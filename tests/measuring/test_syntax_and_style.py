@@ -45,4 +45,4 @@ def test_the_places_that_black_would_change_are_counted(code, count):
 
 def test_comments_and_docstrings_go_and_strings_stay():
     code = 'def f():\n    """Café."""\n    "a".upper()  # é\n    return "# b"\n'
-    assert without_comments(code, PYTHON).split() == 'def f(): "a".upper() return "# b"'.split()
+    assert " ".join(without_comments(code, PYTHON).split()) == 'def f(): "a".upper() return "# b"'
