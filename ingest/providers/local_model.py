@@ -55,6 +55,9 @@ class LocalModel:
                 where=self._where,
                 fix='give it a `prompt_format`, such as "{prompt}".',
             )
+        for module in self._network.modules():  # Reading a batch can take minutes on a CPU.
+            if isinstance(module, torch.nn.Linear):
+                module.register_forward_pre_hook(self._raise_if_stopping)
         config = self._network.config.get_text_config()
         self.context_tokens: int = model.context_tokens or config.max_position_embeddings
         # Padding in the middle of a prompt would take up room in a window of attention.
@@ -79,7 +82,7 @@ class LocalModel:
         rows = list(range(len(batch)))
         with torch.inference_mode():
             logits, cache, mask = self._read([tokens for _, tokens in batch])
-            while not self._stopping.is_set():
+            while True:
                 for row, token in zip(
                     rows, self._choose(logits, [draws[r] for r in rows]), strict=True
                 ):
@@ -99,6 +102,10 @@ class LocalModel:
                     cache.batch_select_indices(torch.tensor(going, device=self._device))
                 mask = torch.nn.functional.pad(mask, (0, 1), value=1)
                 logits, cache = self._step([written[row][-1:] for row in rows], mask, cache)
+
+    def _raise_if_stopping(self, *_: object) -> None:
+        if self._stopping.is_set():
+            raise InterruptedError
 
     def _read(self, prompts: list[list[int]]) -> tuple[Any, Any, Any]:
         """Read each distinct prompt once, and their common opening once for all of them."""
