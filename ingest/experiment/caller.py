@@ -77,7 +77,7 @@ class Caller:
         self._stop = stop
         self._throttle = Throttle(model.concurrency)
         self._failing_problems: set[str] = set()
-        self._last_success = time.monotonic()
+        self._refused_since: float | None = None
 
     async def ask(self, request: Request, problem_id: str) -> None:
         """Get the reply into the ledger if it can be had. Raises only PromptTooLongError."""
@@ -116,18 +116,19 @@ class Caller:
                     reservation, may_be_billed=getattr(error, "may_be_billed", False)
                 )
                 raise
-            self._last_success = time.monotonic()
-            seconds = self._last_success - started
+            seconds = time.monotonic() - started
             self._ledger.add_reply(
                 self._model, request.reply_id, request.sample, reply, reservation.usd, seconds
             )
             self._ledger.settle(reservation)
             self._throttle.succeeded()
             self._failing_problems.clear()
+            self._refused_since = None
             await self._ledger.commit()
 
     def _wait_for_rate_limit(self, error: TransientError, seconds: float) -> None:
-        if time.monotonic() + seconds - self._last_success > _LONGEST_RATE_LIMIT_SECONDS:
+        self._refused_since = self._refused_since or time.monotonic()
+        if time.monotonic() + seconds - self._refused_since > _LONGEST_RATE_LIMIT_SECONDS:
             self._stop.because(failure_of(self._model, error))
         else:
             self._throttle.back_off(seconds)
