@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
-from scipy import stats
+from scipy import special, stats
 
 POWER = 0.8
 _FALSE_FINDING_RATE = 0.05
@@ -41,8 +41,9 @@ def smallest_effects(
     inverse = np.linalg.pinv(design.T @ design)
     is_identified = np.isclose(np.diag(inverse @ design.T @ design), 1)
     errors = np.sqrt(noise.of_a_prompt * np.diag(inverse) + noise.of_an_effect / n_problems)
-    t = stats.t(max(n_problems - 1, 1))
-    multiple = t.isf(_FALSE_FINDING_RATE / n_tests / 2) + t.ppf(POWER)
+    freedom = max(n_problems - 1, 1)
+    bar = stats.t.isf(_FALSE_FINDING_RATE / n_tests / 2, freedom)
+    multiple = special.nctdtrinc(freedom, 1 - POWER, bar)  # In standard errors.
     return [float(multiple * errors[k]) if is_identified[k] else None for k in range(len(levels))]
 
 
