@@ -6,7 +6,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
 	test -x $(BIN)/uv || (python3 -m venv .venv && $(BIN)/pip install --quiet uv)
-	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -e .
 	$(BIN)/python -m ingest.parsing.english
 	touch $@
@@ -26,4 +26,4 @@ lint: install
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
-		--custom-compile-command "make lock" --extra dev pyproject.toml -o requirements.txt
+		--custom-compile-command "make lock" --extra dev --extra norms pyproject.toml -o requirements.txt

@@ -8,7 +8,8 @@ import duckdb
 from ingest.extraction.stage import extraction_id
 from ingest.grading.stage import Standing
 from ingest.inputs import Inputs
-from ingest.parsing.stage import parse_id
+from ingest.measuring.contexts import Contexts
+from ingest.parsing.columns import parse_columns
 from ingest.problems.problem import Problem
 from ingest.rows import Prompt, Sample
 from warehouse.tables import Row, batches, insert, transaction
@@ -29,7 +30,7 @@ def write_snapshot(
     tables: dict[str, Iterator[Row]] = {
         "raw.problems": _problem_rows(inputs, standings),
         "raw.factors": _factor_rows(inputs),
-        "raw.prompts": map(_prompt_row, all_prompts.values()),
+        "raw.prompts": (_prompt_row(p, inputs.problems) for p in all_prompts.values()),
         "raw.samples": (
             _sample_row(sample, inputs.problems) | {"may_be_ungraded": may_be_ungraded}
             for sample in samples
@@ -44,6 +45,7 @@ def write_snapshot(
 
 
 def _problem_rows(inputs: Inputs, standings: Mapping[str, Standing]) -> Iterator[Row]:
+    contexts = Contexts(inputs.study.settings.metrics)
     for problem_id, problem in inputs.problems.items():
         yield {
             "problem_id": problem_id,
@@ -51,6 +53,7 @@ def _problem_rows(inputs: Inputs, standings: Mapping[str, Standing]) -> Iterator
             "statement": problem.statement,
             "n_tests": len(problem.tests),
             **standings[problem_id]._asdict(),
+            **contexts.of(problem),
         }
     only_imported = {s.prompt.problem_id for s in inputs.imported.samples} - inputs.problems.keys()
     for problem_id in sorted(only_imported):
@@ -70,8 +73,8 @@ def _factor_rows(inputs: Inputs) -> Iterator[Row]:
             }
 
 
-def _prompt_row(prompt: Prompt) -> Row:
-    return prompt._asdict() | {"parse_id": prompt.prompt and parse_id(prompt.prompt)}
+def _prompt_row(prompt: Prompt, problems: Mapping[str, Problem]) -> Row:
+    return prompt._asdict() | parse_columns(prompt.prompt, problems.get(prompt.problem_id))
 
 
 def _sample_row(sample: Sample, problems: Mapping[str, Problem]) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from ingest.study.settings import Model
 from warehouse.errors import ExplainedError, StoppedError, UserError
 
 _ATTEMPTS = 5
+# A rate limit that one request keeps meeting is, in the end, a failure like any other.
+_MOST_REFUSALS = 30
 _FIRST_BACKOFF_SECONDS = 0.25
 _LONGEST_BACKOFF_SECONDS = 30
 _LONGEST_RATE_LIMIT_SECONDS = 600
@@ -60,6 +62,8 @@ class Stop:
 
     def __init__(self) -> None:
         self.reason: ExplainedError | None = None
+        self.last_failure: ExplainedError | None = None
+        """Why some request got no reply, though the others went on."""
 
     def because(self, reason: ExplainedError) -> None:
         self.reason = self.reason or reason
@@ -73,8 +77,7 @@ class Caller:
         self._stop = stop
         self._throttle = Throttle(model.concurrency)
         self._failing_problems: set[str] = set()
-        self._last_success = time.monotonic()
-        self.last_failure: ExplainedError | None = None
+        self._refused_since: float | None = None
 
     async def ask(self, request: Request, problem_id: str) -> None:
         """Get the reply into the ledger if it can be had. Raises only PromptTooLongError."""
@@ -86,7 +89,7 @@ class Caller:
             except ExplainedError as reason:
                 self._stop.because(reason)
             except TransientError as error:
-                if error.rate_limit_wait is not None:
+                if error.rate_limit_wait is not None and refusals < _MOST_REFUSALS:
                     refusals += 1
                     self._wait_for_rate_limit(error, max(error.rate_limit_wait, _backoff(refusals)))
                     continue
@@ -113,30 +116,34 @@ class Caller:
                     reservation, may_be_billed=getattr(error, "may_be_billed", False)
                 )
                 raise
-            self._last_success = time.monotonic()
-            seconds = self._last_success - started
+            seconds = time.monotonic() - started
             self._ledger.add_reply(
                 self._model, request.reply_id, request.sample, reply, reservation.usd, seconds
             )
             self._ledger.settle(reservation)
             self._throttle.succeeded()
             self._failing_problems.clear()
+            self._refused_since = None
             await self._ledger.commit()
 
     def _wait_for_rate_limit(self, error: TransientError, seconds: float) -> None:
-        if time.monotonic() + seconds - self._last_success > _LONGEST_RATE_LIMIT_SECONDS:
+        self._refused_since = self._refused_since or time.monotonic()
+        if time.monotonic() + seconds - self._refused_since > _LONGEST_RATE_LIMIT_SECONDS:
             self._stop.because(failure_of(self._model, error))
         else:
             self._throttle.back_off(seconds)
 
     def _give_up(self, problem_id: str, error: Exception) -> None:
-        self.last_failure = failure_of(self._model, error)
+        self._stop.last_failure = failure_of(self._model, error)
+        self._ledger.add_failure(problem_id)
         self._failing_problems.add(problem_id)
         if len(self._failing_problems) >= _PROBLEMS_BEFORE_GIVING_UP:
-            self._stop.because(self.last_failure)
+            self._stop.because(self._stop.last_failure)
 
 
 def failure_of(model: Model, error: Exception) -> ExplainedError:
+    if isinstance(error, ExplainedError):
+        return error
     where = f"the model {model.model!r}" + (f" at {model.base_url}" if model.base_url else "")
     if isinstance(error, RejectedError):
         return UserError(

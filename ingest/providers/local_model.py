@@ -5,6 +5,7 @@ every row from one random stream. Here a finished row leaves the batch at once, 
 its own seed.
 """
 
+import sys
 import threading
 from collections.abc import Callable
 from itertools import takewhile
@@ -13,6 +14,7 @@ from typing import Any
 import torch
 import transformers
 
+from ingest.providers.attention_cache import new_cache
 from ingest.providers.base import Reply, Request
 from ingest.study.settings import Model
 from ingest.study.suggestions import suggest
@@ -33,6 +35,8 @@ class LocalModel:
         # Without hardware for it, a CPU is several times slower in 16 bits than in 32.
         is_half_fast = self._device == "cuda" or torch.cpu._is_avx512_bf16_supported()
         transformers.logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
         try:
             source = {"pretrained_model_name_or_path": model.model, "revision": model.revision}
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(**source)
@@ -51,6 +55,9 @@ class LocalModel:
                 where=self._where,
                 fix='give it a `prompt_format`, such as "{prompt}".',
             )
+        for module in self._network.modules():  # Reading a batch can take minutes on a CPU.
+            if isinstance(module, torch.nn.Linear):
+                module.register_forward_pre_hook(self._raise_if_stopping)
         config = self._network.config.get_text_config()
         self.context_tokens: int = model.context_tokens or config.max_position_embeddings
         # Padding in the middle of a prompt would take up room in a window of attention.
@@ -75,7 +82,7 @@ class LocalModel:
         rows = list(range(len(batch)))
         with torch.inference_mode():
             logits, cache, mask = self._read([tokens for _, tokens in batch])
-            while not self._stopping.is_set():
+            while True:
                 for row, token in zip(
                     rows, self._choose(logits, [draws[r] for r in rows]), strict=True
                 ):
@@ -88,21 +95,28 @@ class LocalModel:
                 if not going:
                     return
                 if len(going) < len(rows):
+                    # The last rows fill the gaps, so that the others stay where they are.
+                    spare = iter(going[::-1])
+                    going = [p if replies[p] is None else next(spare) for p in range(len(going))]
                     rows, mask = [rows[place] for place in going], mask[going]
                     cache.batch_select_indices(torch.tensor(going, device=self._device))
                 mask = torch.nn.functional.pad(mask, (0, 1), value=1)
                 logits, cache = self._step([written[row][-1:] for row in rows], mask, cache)
+
+    def _raise_if_stopping(self, *_: object) -> None:
+        if self._stopping.is_set():
+            raise InterruptedError
 
     def _read(self, prompts: list[list[int]]) -> tuple[Any, Any, Any]:
         """Read each distinct prompt once, and their common opening once for all of them."""
         distinct = list(dict.fromkeys(map(tuple, prompts)))
         columns = zip(*(each[:-1] for each in distinct), strict=False)
         shared = len(list(takewhile(lambda each: len(set(each)) == 1, columns))) * self._sees_all
-        cache = None
+        cache = new_cache(self._network.config)
         if shared:
             whole = torch.ones(1, shared, dtype=torch.long, device=self._device)
-            _, cache = self._step([list(distinct[0][:shared])], whole, None)
-            cache.batch_repeat_interleave(len(distinct))
+            _, cache = self._step([list(distinct[0][:shared])], whole, cache)
+            cache.batch_select_indices(whole.new_zeros(len(distinct)))
         gaps = [[0] * (max(map(len, distinct)) - len(each)) for each in distinct]
         rests = [gap + list(each[shared:]) for gap, each in zip(gaps, distinct, strict=True)]
         flags = [[1] * shared + gap + [1] * (len(rests[0]) - len(gap)) for gap in gaps]

@@ -1,6 +1,7 @@
 """Every key of study.toml, with its type and default. docs/study-file.md explains them."""
 
 import ipaddress
+import json
 import os
 import re
 from pathlib import Path
@@ -29,7 +30,8 @@ _PROVIDERS_OF_KEY = {
     "api_key_env": _REMOTE,
     "batch": _REMOTE,
     "api_version": ("azure",),
-    "command": ("vllm",),
+    "executable": ("vllm",),
+    "server_args": ("vllm",),
     "context_tokens": _LOCAL,
 }
 
@@ -41,7 +43,7 @@ class SettingError(ValueError):
 
 def _existing(path: Path, info: ValidationInfo) -> Path:
     # Not resolved: a virtual environment's python is a link, and means something else if followed.
-    found: Path = (info.context or {}).get("folder", Path.cwd()) / path.expanduser()
+    found: Path = (info.context or {}).get("folder", Path.cwd()) / os.path.expanduser(path)  # noqa: PTH111
     if not found.exists():
         raise SettingError(
             f"{found} does not exist.", "give a path that is absolute or relative to this file."
@@ -62,6 +64,11 @@ def _is_an_edge(value: object) -> object:
     if not isinstance(value, list) or len(value) != 2:
         raise SettingError("this is not an edge.", 'write edges like [["t_word", "pass_rate"]].')
     return value
+
+
+def _simplest(digits: str) -> float:
+    number = float(digits)
+    return int(number) if number.is_integer() else number
 
 
 def _as_texts(value: object) -> list[str]:
@@ -154,7 +161,8 @@ class Model(Section):
     api_key_env: str | None = None
     api_version: Name | None = None
     batch: bool = False
-    command: Annotated[list[Name], Field(min_length=1)] = ["vllm", "serve"]
+    executable: ExistingPath | None = None
+    server_args: list[str] = []
     prompt_format: Annotated[str, AfterValidator(_has_the_prompt)] | None = None
     context_tokens: Count | None = None
     max_tokens: Count = 2000
@@ -197,7 +205,10 @@ class Model(Section):
             )
         if type(params.get("seed", 0)) is not int:
             raise SettingError("the seed is not a whole number.", "correct it, or take it out.")
-        return params
+        try:  # 1 and 1.0 ask for the same, and so must give a reply the same key.
+            return dict(json.loads(json.dumps(params, allow_nan=False), parse_float=_simplest))
+        except ValueError:
+            raise SettingError("a number here is not finite.", "correct it.") from None
 
     @model_validator(mode="after")
     def _keys_suit_the_provider(self) -> "Model":
@@ -249,6 +260,10 @@ class Grading(Section):
     sandbox: Literal["on", "off"] = "on"
 
 
+class Metrics(Section):
+    semgrep_rules: list[ExistingPath] = []
+
+
 class Analysis(Section):
     discovery: Literal["dibs", "search"] = "dibs"
     forbidden_edges: list[Edge] = []
@@ -271,5 +286,6 @@ class Settings(Section):
     models: list[Coder] = []
     budget: Budget = Budget()
     grading: Grading = Grading()
+    metrics: Metrics = Metrics()
     analysis: Analysis = Analysis()
     imports: list[Import] = []

@@ -13,6 +13,7 @@ from ingest.extraction.stage import extract_missing
 from ingest.grading.pool import Pool
 from ingest.grading.stage import Grader, Standing
 from ingest.inputs import Inputs, load_inputs
+from ingest.measuring.stage import measure_missing
 from ingest.parsing.stage import parse_missing
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import Study, load_study
@@ -29,6 +30,7 @@ from warehouse.tables import insert
 
 _RECORDED_PACKAGES = {
     *("promptcause", "duckdb", "dbt-core", "dbt-duckdb", "spacy", "numpy", "scipy", "jax"),
+    *("black", "sacrebleu", "semgrep", "tree-sitter", "tree-sitter-python"),
     *("dibs-lib", "openai", "torch", "transformers"),
 }
 
@@ -92,13 +94,15 @@ class _Run:
         standings = self._grader.standings(db)
         self._report_left_out(standings)
 
-        plan = Plan(
-            inputs.study, [inputs.problems[key] for key in self._to_solve(standings, pilot)], db
-        )
+        plan = Plan(inputs.study, [inputs.problems[key] for key in self._to_solve(standings)], db)
         ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
+        asked = list(plan.slots)[:pilot]
         coders = self._settings.models if "generate" in self._stages else []
-        shortfall = collect(plan, ledger, self._progress, coders)
-        prompts = plan.prompts()
+        shortfall = collect(plan, asked, coders, ledger, self._progress)
+        # A pilot limits what is asked for. It hides nothing that earlier runs have paid for.
+        others = list(plan.slots)[len(asked) :]
+        paid = [key for key in others if any(plan.answered(key, m) for m in self._settings.models)]
+        prompts = plan.prompts([*asked, *paid])
         plan.save(db)
         samples = list(plan.samples(prompts))
         if shortfall and not any(sample.reply_id for sample in samples):
@@ -109,6 +113,7 @@ class _Run:
         if grades:
             extract_missing(db, inputs.problems, self._progress)
             self._grader.grade_programs(db, self._progress)
+            measure_missing(db, inputs.problems, self._settings.metrics, self._progress)
             parse_missing(db, self._progress)
         return shortfall
 
@@ -125,7 +130,7 @@ class _Run:
         if finished_inputs_key:
             mark_up_to_date(self._draft.db, finished_inputs_key)
 
-    def _to_solve(self, standings: dict[str, Standing], pilot: int | None) -> list[str]:
+    def _to_solve(self, standings: dict[str, Standing]) -> list[str]:
         """Order the problems at random, so that a pilot or a stopped run has a fair sample."""
         usable = [key for key, standing in standings.items() if standing.is_usable]
         if self._settings.models and not usable:
@@ -135,7 +140,7 @@ class _Run:
                 fix="check the tests and references, and `timeout` and `python` under [grading].",
             )
         order = sorted(usable, key=lambda key: key_of(self._settings.design.seed, key))
-        return order[:pilot] if self._settings.models else []
+        return order if self._settings.models else []
 
     def _report_left_out(self, standings: dict[str, Standing]) -> None:
         for status, why in (

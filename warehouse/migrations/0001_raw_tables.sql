@@ -37,13 +37,22 @@ create table raw.reservations (
     usd double not null
 );
 
+-- A request that was given up on. Later runs leave its problem until last.
+create table raw.failures (
+    failure_id varchar primary key,
+    run_id varchar not null,
+    problem_id varchar not null
+);
+
 -- A batch is recorded before it is sent, and counts against the budget until it is settled.
 create table raw.batches (
     batch_id varchar primary key,
-    model_key varchar not null,
+    model json not null,
     created_at timestamp not null,
     requests struct(reply_id varchar, sample integer, body varchar, usd double)[] not null
 );
+
+create table raw.sent_batches (batch_id varchar primary key, provider_id varchar not null);
 
 create table raw.settled_batches (batch_id varchar primary key, status varchar not null);
 
@@ -67,6 +76,43 @@ create table raw.extractions (
     code varchar
 );
 
+-- In the next four tables, a null means that the tool could not cope with the program.
+
+create table raw.syntax_checks (
+    code_context varchar,
+    code_id varchar,
+    n_errors integer,
+    primary key (code_context, code_id)
+);
+
+create table raw.style_checks (
+    code_context varchar,
+    code_id varchar,
+    n_changes integer,
+    primary key (code_context, code_id)
+);
+
+create table raw.scans (
+    scan_context varchar,
+    code_id varchar,
+    findings varchar[],
+    primary key (scan_context, code_id)
+);
+
+-- A group is the programs of one prompt and model.
+create table raw.similarities (
+    similarity_context varchar,
+    group_id varchar,
+    scores struct(
+        code_id varchar,
+        gold_sim_cb double,
+        gold_sim_b double,
+        mut_sim_cb double,
+        mut_sim_b double
+    )[],
+    primary key (similarity_context, group_id)
+);
+
 create table raw.gradings (
     grading_context varchar,
     code_id varchar,
@@ -78,6 +124,8 @@ create table raw.gradings (
 
 create table raw.parses (
     parse_id varchar primary key,
+    -- One paragraph a line.
+    prose varchar not null,
     tokens struct(
         text varchar,
         lemma varchar,
@@ -85,10 +133,13 @@ create table raw.parses (
         tag varchar,
         dependency varchar,
         head integer,
+        depth integer,
         sentence integer,
         entity varchar,
         starts_entity boolean,
-        is_stop boolean
+        is_stop boolean,
+        is_word boolean,
+        syllables integer
     )[] not null,
     verbatim varchar not null
 );
@@ -102,7 +153,11 @@ create table raw.problems (
     reference varchar,
     n_tests integer not null,
     status varchar not null,
-    grading_context varchar
+    grading_context varchar,
+    language varchar,
+    code_context varchar,
+    scan_context varchar,
+    similarity_context varchar
 );
 
 create table raw.factors (
@@ -121,7 +176,19 @@ create table raw.prompts (
     system varchar,
     prompt varchar,
     parse_id varchar,
+    -- The problem's own wording, which the prompt's fidelity is measured against.
+    original varchar,
+    original_parse_id varchar,
     missing_reason varchar
+);
+
+-- Empty without the `norms` extra. Decimals add up to the same total in any order.
+create table raw.word_norms (
+    word varchar not null,
+    kuperman_age decimal(18, 9),
+    brysbaert_grade decimal(18, 9),
+    zipf decimal(18, 9),
+    log_contexts decimal(18, 9)
 );
 
 create table raw.samples (
