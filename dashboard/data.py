@@ -22,7 +22,10 @@ _QUERIES = {
     """,
     "edges": "from results.edges",
     "nodes": "from results.nodes",
-    "findings": "from results.findings order by model, rank",
+    "findings": """
+        select model, sentence, coalesce(explanation, '') as explanation
+        from results.findings order by model, rank
+    """,
     "checks": "from results.checks order by passed, model nulls first",
     "size": """
         select

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 import streamlit as st
 
@@ -10,8 +11,13 @@ def text(content: str, tag: str = "p") -> None:
     st.html(f'<{tag} style="white-space: pre-wrap; margin: 0">{html.escape(content)}</{tag}>')
 
 
-def bullets(items: Sequence[str]) -> None:
-    lines = "".join(f'<li style="margin-bottom: .4em">{html.escape(item)}</li>' for item in items)
+def bullets(items: Sequence[str], notes: Sequence[str] = ()) -> None:
+    """List the items, each with its note, if it has one, in smaller type beneath."""
+    lines = "".join(
+        f'<li style="margin-bottom: .6em">{html.escape(item)}'
+        f'<div style="font-size: .875em; opacity: .75">{html.escape(note)}</div></li>'
+        for item, note in zip_longest(items, notes, fillvalue="")
+    )
     st.html(f'<ul style="margin: 0; padding-left: 1.2em">{lines}</ul>')
 
 

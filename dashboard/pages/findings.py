@@ -17,13 +17,13 @@ def show(results: Results) -> None:
         column.metric(name, figure, border=True)
 
     for model, findings in results.findings.fillna({"model": "The study"}).groupby("model"):
-        sentences = list(findings.sentence)
+        sentences, explanations = list(findings.sentence), list(findings.explanation)
         with st.container(border=True):
             text(model, "h4")
-            bullets(sentences[:_SENTENCES_SHOWN])
+            bullets(sentences[:_SENTENCES_SHOWN], explanations[:_SENTENCES_SHOWN])
             if more := sentences[_SENTENCES_SHOWN:]:
                 with st.expander(f"{len(more)} more"):
-                    bullets(more)
+                    bullets(more, explanations[_SENTENCES_SHOWN:])
 
     st.subheader("Trust checks")
     checks = results.checks.fillna({"model": "The study"})

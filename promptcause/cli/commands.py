@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> None:
         with read(find_warehouse(arguments.study)) as db:
             print_findings(
                 db.sql(
-                    "select model, sentence from results.findings order by model, rank"
+                    "select model, sentence, explanation from results.findings order by model, rank"
                 ).fetchall()
             )
     if shortfall:

@@ -32,17 +32,21 @@ def print_rows(columns: Sequence[str], rows: Rows, output_format: str) -> None:
 
 
 def print_findings(findings: Rows) -> None:
-    for model, its_findings in itertools.groupby(findings, key=lambda finding: finding[0]):
-        sentences = [sentence for _, sentence in its_findings]
+    """Print each model's first sentences, and the explanation of the first that has one."""
+    for model, group in itertools.groupby(findings, key=lambda finding: finding[0]):
+        its_findings, has_explained = list(group), False
         print(f"\n{printable(model or 'The study')}")
-        for sentence in sentences[:_FINDINGS_PER_MODEL]:
-            print(
-                textwrap.fill(
-                    printable(sentence), 100, initial_indent="  - ", subsequent_indent="    "
-                )
-            )
-        if len(sentences) > _FINDINGS_PER_MODEL:
-            print(f"  ... and {len(sentences) - _FINDINGS_PER_MODEL} more in results.findings.")
+        for _, sentence, explanation in its_findings[:_FINDINGS_PER_MODEL]:
+            _print_wrapped(sentence, "  - ")
+            if explanation and not has_explained:
+                _print_wrapped(explanation, "    ")
+                has_explained = True
+        if len(its_findings) > _FINDINGS_PER_MODEL:
+            print(f"  ... and {len(its_findings) - _FINDINGS_PER_MODEL} more in results.findings.")
+
+
+def _print_wrapped(text: str, opening: str) -> None:
+    print(textwrap.fill(printable(text), 100, initial_indent=opening, subsequent_indent="    "))
 
 
 def _print_table(columns: Sequence[str], rows: Rows) -> None:

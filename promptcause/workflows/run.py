@@ -31,7 +31,7 @@ from warehouse.tables import insert
 _RECORDED_PACKAGES = {
     *("promptcause", "duckdb", "dbt-core", "dbt-duckdb", "spacy", "numpy", "scipy", "jax"),
     *("black", "sacrebleu", "semgrep", "tree-sitter", "tree-sitter-python"),
-    *("dibs-lib", "openai", "torch", "transformers"),
+    *("dibs-lib", "econml", "openai", "torch", "transformers"),
 }
 
 
