@@ -8,6 +8,7 @@ its own seed.
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -55,9 +56,11 @@ class LocalModel:
                 where=self._where,
                 fix='give it a `prompt_format`, such as "{prompt}".',
             )
-        for module in self._network.modules():  # Reading a batch can take minutes on a CPU.
+        for module in self._network.modules():
             if isinstance(module, torch.nn.Linear):
                 module.register_forward_pre_hook(self._raise_if_stopping)
+                if not is_half_fast and torch.backends.mkldnn.is_available():
+                    module.forward = partial(_one_dnn_linear, module)
         config = self._network.config.get_text_config()
         self.context_tokens: int = model.context_tokens or config.max_position_embeddings
         # Padding in the middle of a prompt would take up room in a window of attention.
@@ -104,6 +107,7 @@ class LocalModel:
                 logits, cache = self._step([written[row][-1:] for row in rows], mask, cache)
 
     def _raise_if_stopping(self, *_: object) -> None:
+        """Called before each layer, because one step of a batch can take minutes on a CPU."""
         if self._stopping.is_set():
             raise InterruptedError
 
@@ -192,3 +196,8 @@ class LocalModel:
         except (ValueError, TypeError) as error:
             raise UserError(str(error), where=self._where, fix="correct `params`.") from error
         return transformers.LogitsProcessorList(warpers)
+
+
+def _one_dnn_linear(layer: Any, inputs: Any) -> Any:
+    """For the few rows of one step, oneDNN is two to three times as fast as torch's default."""
+    return torch.ops.mkldnn._linear_pointwise(inputs, layer.weight, layer.bias, "none", [], "")
