@@ -10,13 +10,14 @@ from analysis.marts import Rephrasings, Samples
 from analysis.mediation import Explanation
 from analysis.phrases import counted, listed
 from analysis.readability import is_incidental
-from analysis.study import MIN_PROBLEMS, Bools, Check, Study, Texts
+from analysis.study import MIN_PROBLEMS, WORD_COUNT, Bools, Check, Study, Texts
 from analysis.subgroups import FROM_SOURCE, grade_problems
 
 TRUNCATED = "truncated_replies"
+# Losses that can make a level look better or worse than it is.
+LOSSES = ("filtered_replies", "missing_replies", "failed_rephrasings")
 READABLE = "readable_explanations"
 _TOLERATED_SHARE = 0.05
-_WORD_COUNT = "t_word"
 _WORD_COUNT_SHOULD = {
     "length=short": ("short_is_shorter", -1),
     "length=long": ("long_is_longer", 1),
@@ -98,7 +99,7 @@ def check_effects(model: str, effects: Sequence[Effect]) -> Iterator[Check]:
 
 def check_lengths(model: str, study: Study) -> Iterator[Check]:
     """Check that the rephraser obeyed the two intentions whose result can be counted."""
-    word_count = [feature for feature in study.features if feature.name == _WORD_COUNT]
+    word_count = [feature for feature in study.features if feature.name == WORD_COUNT]
     for effect in effects_on(word_count, model, study.models[model], study.levels):
         if effect.level.node in _WORD_COUNT_SHOULD and effect.value is not None:
             name, sign = _WORD_COUNT_SHOULD[effect.level.node]

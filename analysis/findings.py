@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from analysis.checks import READABLE, TRUNCATED
+from analysis.checks import LOSSES, READABLE, TRUNCATED
 from analysis.effects import Effect
 from analysis.phrases import amount, counted, listed, quoted, unit
-from analysis.study import MIN_PROBLEMS, OUTCOMES, REPHRASED, Check, Level, Observations
+from analysis.study import MIN_PROBLEMS, OUTCOMES, REPHRASED, Bools, Check, Level, Observations
+
+_TOLERATED_GAP = 0.05
 
 
 class Finding(NamedTuple):
@@ -24,10 +26,18 @@ def describe(
 ) -> list[Finding]:
     failed = {check.name: check.detail for check in checks if not check.passed}
     combined = _combined_factors(rows, {effect.level for effect in effects})
+    answered = rows.measured(*{effect.metric.name for effect in effects})
     findings = [
-        Finding(_finding(effect, effect.level.factor in combined), effect, explain(effect))
-        for effect in sorted((each for each in effects if each.is_finding), key=_importance)
+        Finding(
+            _finding(e, e.level.factor in combined, _loses_some(e, rows, answered)), e, explain(e)
+        )
+        for e in sorted((each for each in effects if each.is_finding), key=_importance)
     ] or [Finding(_no_finding(effects))]
+    if untested := _untested_main_metric(effects):
+        findings.insert(0, Finding(untested))
+    if losses := [failed[name] for name in LOSSES if name in failed]:
+        risk = "Losses that depend on the wording can make it look better or worse than it is."
+        findings.insert(0, Finding(f"Read with care: {' '.join(losses)} {risk}"))
     if TRUNCATED in failed:
         advice = "A wording may look worse only because its replies run longer; raise max_tokens"
         findings.insert(0, Finding(f"Read with care: {failed[TRUNCATED]} {advice} to find out."))
@@ -59,7 +69,33 @@ def _combined_factors(rows: Observations, levels: set[Level]) -> set[str]:
     return factors if len(factors) > 1 else set()
 
 
-def _finding(effect: Effect, is_combined: bool) -> str:
+def _loses_some(effect: Effect, rows: Observations, answered: Bools) -> bool:
+    """Say whether the level changes how often the metric can be measured, as for broken code."""
+    level, measured = effect.level, rows.measured(effect.metric.name)
+    here, there = (
+        float(measured[answered & rows.has(level.factor, name)].mean())
+        for name in (level.name, level.reference)
+    )
+    return abs(here - there) > _TOLERATED_GAP
+
+
+def _untested_main_metric(effects: Sequence[Effect]) -> str | None:
+    """Keep results on side metrics from hiding that the one that matters most has no verdict."""
+    estimated = [effect for effect in effects if effect.estimate]
+    if not any(effect.interval for effect in estimated):
+        return None
+    largest = min(estimated, key=_importance)
+    metric, value = largest.metric, largest.value or 0.0
+    if any(effect.interval for effect in estimated if effect.metric == metric):
+        return None
+    sentence = f"Nothing can be said for sure about {quoted(metric)}: {largest.note}."
+    if not value:
+        return sentence
+    size = amount(value, metric, abs(value), signed=True) + unit(metric)
+    return f"{sentence} The largest raw difference is {size}, for {largest.level.node}."
+
+
+def _finding(effect: Effect, is_combined: bool, loses_some: bool) -> str:
     assert effect.value is not None and effect.interval is not None
     level, metric, rises = effect.level, effect.metric, effect.value > 0
     near, far = sorted([abs(effect.interval.low), abs(effect.interval.high)])
@@ -76,7 +112,9 @@ def _finding(effect: Effect, is_combined: bool) -> str:
         f"{_subject(level)} {change} (very likely between {low} and {high}, going by "
         f"{counted(effect.n_problems, 'problem')})"
     )
-    if metric.good_direction:
+    if loses_some:
+        sentence += ", but only where it could be measured, and that also changes with the wording"
+    elif metric.good_direction:
         is_better = rises == (metric.good_direction == "higher")
         sentence += f", which is {'better' if is_better else 'worse'}"
     if not level.randomised:
@@ -98,9 +136,11 @@ def _no_finding(effects: Sequence[Effect]) -> str:
     bound = max(max(-interval.low, interval.high) for interval in intervals)
     untested = [e.level.node for e in effects if e.metric == metric and not e.interval]
     caveat = f" There is too little data to tell about {listed(untested, 3)}." if untested else ""
+    scope = "On the other metrics, no" if _untested_main_metric(effects) else "No"
     return (
-        f"No wording made a difference that stands out from luck, but a change in {quoted(metric)} "
-        f"of up to {amount(bound, metric, bound)}{unit(metric)} could have gone unnoticed.{caveat}"
+        f"{scope} wording made a difference that stands out from luck, but a change in "
+        f"{quoted(metric)} of up to {amount(bound, metric, bound)}{unit(metric)} could have gone "
+        f"unnoticed.{caveat}"
     )
 
 

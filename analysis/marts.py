@@ -172,12 +172,12 @@ def _read_sampling_variances(
     value = f"m.{name}" if has_samples else "null::double"
     variances = db.sql(f"""
         with samples as (
-            select prompt_id, model, n_samples, o.{name} as mean, avg(each) as mean_of_samples,
-                var_samp(each order by each) / count(each) as variance
+            select prompt_id, model, n_samples, o.{name} as mean, avg(s.value) as mean_of_samples,
+                var_samp(s.value order by s.value) / count(s.value) as variance
             from (
-                select p.prompt_id, p.model, if(isfinite({value}), {value}, null) as each
+                select p.prompt_id, p.model, if(isfinite({value}), {value}, null) as value
                 from marts.programs as p left join marts.program_metrics as m using (program_id)
-            )
+            ) as s
             join marts.observations as o using (prompt_id, model)
             where isfinite(o.{name})
             group by prompt_id, model, n_samples, o.{name}

@@ -91,7 +91,7 @@ class Explainer:
             if slope.metric == metric and (shift := self._total(levels, slope.feature))
         ]
         mediators.sort(key=lambda mediator: -abs(mediator.effect.value))
-        return mediators, None if mediators else "the graph links no feature to this metric"
+        return mediators, None if mediators else "no measured feature is linked to this metric"
 
     def _total(self, levels: Sequence[Level], measure: Measure) -> Estimate | None:
         effects = [self._effects[level, measure] for level in levels]

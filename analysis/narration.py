@@ -58,7 +58,9 @@ def _why(explanation: Explanation) -> str:
     opening = "A lead to explore" if explanation.is_exploratory else "A likely reason"
     sentences = [f"{opening}: {', and '.join(_route(mediator, metric) for mediator in named)}."]
     if explanation.unexplained.interval().excludes_zero:
-        sentences.append(f"No feature explains {_change(explanation.unexplained, metric)}.")
+        sentences.append(
+            f"The features leave {_change(explanation.unexplained, metric)} unexplained."
+        )
     sentences.append(
         "This is a pattern in the prompts, not an experiment: something else that changes with "
         "these features may be the real cause."

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 from scipy import special, stats
 
-POWER = 0.8
-_FALSE_FINDING_RATE = 0.05
+from analysis.effects import FALSE_DISCOVERY_RATE
+from analysis.study import Floats, Level, Observations
+from analysis.within import Groups, design_matrix
 
-Array = npt.NDArray[np.float64]
+POWER = 0.8
 
 
 class PlannedPrompt(NamedTuple):
@@ -37,12 +37,12 @@ def smallest_effects(
     threshold for the smallest of `n_tests` p-values. With others beside it, smaller ones show too.
     """
     design, problems = _within_problems(prompts, levels)
-    n_problems = int(problems.max()) + 1
+    n_problems = len(problems)
     inverse = np.linalg.pinv(design.T @ design)
     is_identified = np.isclose(np.diag(inverse @ design.T @ design), 1)
     errors = np.sqrt(noise.of_a_prompt * np.diag(inverse) + noise.of_an_effect / n_problems)
     freedom = max(n_problems - 1, 1)
-    bar = stats.t.isf(_FALSE_FINDING_RATE / n_tests / 2, freedom)
+    bar = stats.t.isf(FALSE_DISCOVERY_RATE / n_tests / 2, freedom)
     multiple = special.nctdtrinc(freedom, 1 - POWER, bar)  # In standard errors.
     return [float(multiple * errors[k]) if is_identified[k] else None for k in range(len(levels))]
 
@@ -54,8 +54,8 @@ def noise_of_pilot(
     if not prompts:
         return None
     design, problems = _within_problems(prompts, levels)
-    outcome = _centred(np.array(values, dtype=float)[:, None], problems)[:, 0]
-    n_problems = int(problems.max()) + 1
+    outcome = problems.deviations(np.array(values, dtype=float))
+    n_problems = len(problems)
     freedom = len(outcome) - n_problems - np.linalg.matrix_rank(design)
     residuals = outcome - design @ np.linalg.lstsq(design, outcome)[0]
     if freedom < 2 or n_problems < 2 or np.allclose(residuals, 0):
@@ -64,8 +64,7 @@ def noise_of_pilot(
 
     # What errors clustered by problem add to the plain ones is the effects' own variation.
     inverse = np.linalg.pinv(design.T @ design)
-    scores = np.zeros((n_problems, design.shape[1]))
-    np.add.at(scores, problems, design * residuals[:, None])
+    scores = problems.sums(design * residuals[:, None])
     clustered = ((scores @ inverse) ** 2).sum(axis=0) * (len(outcome) - n_problems) / freedom
     excess = (clustered - variance * np.diag(inverse))[: len(levels)].mean()
     return Noise(variance, max(0.0, float(excess) * n_problems))
@@ -73,15 +72,10 @@ def noise_of_pilot(
 
 def _within_problems(
     prompts: Sequence[PlannedPrompt], levels: Sequence[tuple[str, str]]
-) -> tuple[Array, npt.NDArray[np.intp]]:
+) -> tuple[Floats, Groups]:
+    """Return the design that the analysis will use. A problem's prompts must stand together."""
     _, problems = np.unique([prompt.problem_id for prompt in prompts], return_inverse=True)
-    flags = [[p.levels.get(factor) == level for factor, level in levels] for p in prompts]
-    columns = np.column_stack([flags, [prompt.is_combination for prompt in prompts]])
-    return _centred(columns.astype(float), problems), problems
-
-
-def _centred(columns: Array, problems: npt.NDArray[np.intp]) -> Array:
-    sums = np.zeros((problems.max() + 1, columns.shape[1]))
-    np.add.at(sums, problems, columns)
-    centred: Array = columns - (sums / np.bincount(problems)[:, None])[problems]
-    return centred
+    columns = {f: np.array([p.levels.get(f) for p in prompts], dtype=object) for f, _ in levels}
+    is_combination = np.array([prompt.is_combination for prompt in prompts])
+    rows = Observations(problems, problems, is_combination, columns, {})
+    return design_matrix(rows, [Level(*level, "none", True) for level in levels]), Groups(problems)

@@ -122,7 +122,8 @@ def _report(
         ]
         all_checks += own_checks
         narrator = Narrator(explanations[model], subgroups, differences)
-        sentences[model] = findings.describe(rows, own_effects, own_checks, narrator.explain)
+        relevant = [check for check in all_checks if check.model in (model, None)]
+        sentences[model] = findings.describe(rows, own_effects, relevant, narrator.explain)
     results.write_effects(db, effects)
     results.write_explanations(db, explanations)
     results.write_subgroups(db, subgroups)

@@ -18,6 +18,7 @@ MIN_PROBLEMS = 20
 OUTCOMES = ("solved", "pass_rate", "run_err_rate", "timeout_rate")
 # The factor that sets every rephrasing apart from the original.
 REPHRASED = "rephrased"
+WORD_COUNT = "t_word"
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,16 @@ FIXED_COLUMNS: tuple[str, ...] = tuple(_PROJECT_FILE["vars"]["fixed_columns"])
 """Names that stand beside the factors and metrics, in a mart or in an imported table."""
 
 
-@functools.cache
 def built_in_columns() -> dict[str, str]:
     """Map each built-in name to its kind, `metric` or `feature`."""
+    return {name: marks["kind"] for name, marks in built_in_marks().items()}
+
+
+@functools.cache
+def built_in_marks() -> dict[str, dict[str, str]]:
+    """Map each built-in name to its `kind` and `label`, and any `good_direction` and `unit`."""
     return {
-        column["name"]: column["config"]["meta"]["kind"]
+        column["name"]: column["config"]["meta"]
         for path in DBT_PROJECT.glob("models/**/*.yml")
         for model in yaml.load(path.read_text("utf-8"), yaml.CSafeLoader).get("models", [])
         for column in model.get("columns", [])

@@ -9,7 +9,7 @@ from analysis.graph.data import NEAR_DUPLICATE, GraphData, edge_threshold
 from analysis.graph.rules import NO_RULES, EdgeRules, Node, edge_masks
 from analysis.phrases import counted, listed
 from analysis.readability import is_incidental
-from analysis.study import MIN_PROBLEMS, Check, Floats, Level, Observations, Study
+from analysis.study import MIN_PROBLEMS, WORD_COUNT, Check, Floats, Level, Observations, Study
 from analysis.within import (
     Groups,
     as_columns,
@@ -22,6 +22,7 @@ from analysis.within import (
 # The share of rows that a tier's columns may cost. A feature's gaps are seldom random (short
 # prompts have no adverbs to measure), and there are hundreds more to take its place.
 _AFFORDABLE_LOSS = {"metric": 0.25, "feature": 0.05}
+_ONLY_TOKENISATION = 0.001  # of the variance in a word count that a template fixes
 _NOTHING_LEFT = 1e-6
 _RARELY_VARIES = f"varying in fewer than {MIN_PROBLEMS} problems"
 
@@ -78,7 +79,14 @@ def prepare(model: str, study: Study, rules: EdgeRules = NO_RULES) -> Prepared:
 def _has_only_templates(rows: Observations, levels: Sequence[Level]) -> bool:
     """Then a problem and its levels fix the prompt, and no feature can be told from the levels."""
     used = [level for level in levels if rows.has(level.factor, level.name).any()]
-    return bool(used) and all(level.is_template for level in used)
+    if used and all(level.is_template for level in used):
+        return True
+    # An imported template gives itself away by adding as many words to every problem.
+    if WORD_COUNT not in rows.values or not len(rows := rows.complete(WORD_COUNT)):
+        return False
+    changes = Groups(rows.blocks).deviations(rows.values[WORD_COUNT])
+    unexplained = residuals(changes, design_matrix(rows, levels))
+    return bool(unexplained @ unexplained < _ONLY_TOKENISATION * (changes @ changes))
 
 
 def _check_rules(model: str, data: GraphData, rules: EdgeRules) -> Iterator[Check]:

@@ -1,5 +1,6 @@
 """Reading one cell of an imported row as a name, a text or a number."""
 
+import math
 import re
 from decimal import Decimal
 
@@ -39,7 +40,8 @@ def as_text(value: object) -> str | None:
 class NumberColumn:
     """Reads a column's numbers, with a decimal point or a decimal comma but never both."""
 
-    def __init__(self) -> None:
+    def __init__(self, low: float = -math.inf, high: float = math.inf) -> None:
+        self._low, self._high = low, high
         self._marks: set[str] = set()
         self.ambiguous: str | None = None
         """A value such as 1,234, for as long as no other shows the comma to be a decimal one."""
@@ -54,6 +56,11 @@ class NumberColumn:
             if value != value:
                 return None
             raise BadCellError(f"holds {str(value)[:40]!r}, not a finite number", NUMBER_FIX)
+        if not self._low <= value <= self._high:
+            raise BadCellError(
+                f"holds {value:g}, but the built-in metric runs from {self._low} to {self._high}",
+                "rescale the column, or rename it to make it a metric of your own.",
+            )
         return float(value)
 
     def _parse(self, text: str) -> float | None:

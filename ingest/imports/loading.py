@@ -19,6 +19,7 @@ from ingest.rows import Prompt, Sample
 from ingest.study.factors import Factor, Wording
 from ingest.study.settings import Import, Settings
 from ingest.study.suggestions import suggest
+from warehouse.dictionary import built_in_marks
 from warehouse.errors import UserError
 
 Value = TypeVar("Value")
@@ -57,7 +58,7 @@ class _Reader:
     def __init__(self, source: Import, seen: Counter[tuple[str, str]]) -> None:
         self._source = source
         self._seen = seen
-        self._numbers = {name: NumberColumn() for name in [*source.metrics, *source.features]}
+        self._numbers = {name: _column_for(name) for name in [*source.metrics, *source.features]}
         self._place = str(source.path)
         self._row: dict[str, Any] = {}
 
@@ -127,6 +128,13 @@ class _Reader:
             raise UserError(
                 f"the column `{name}` {error.what}.", where=self._place, fix=error.fix
             ) from error
+
+
+def _column_for(name: str) -> NumberColumn:
+    """A column that replaces a built-in metric must be on that metric's scale."""
+    if (marks := built_in_marks().get(name)) is None:
+        return NumberColumn()
+    return NumberColumn(0, 1) if marks.get("unit") == "share" else NumberColumn(0)
 
 
 def _as_sample_number(value: object) -> int | None:

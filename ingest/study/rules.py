@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ingest.study.factors import Factor
 from ingest.study.settings import Model, SettingError, Settings
-from warehouse.dictionary import FIXED_COLUMNS, built_in_columns
+from warehouse.dictionary import FIXED_COLUMNS, built_in_columns, built_in_marks
 
 
 def check_rules(settings: Settings, factors: tuple[Factor, ...]) -> None:
@@ -104,6 +104,13 @@ def _check_names(settings: Settings, factors: Iterable[Factor]) -> None:
             claim(name, owner, f"{key}.metrics", shared=True)
         for name in source.features:
             claim(name, "an imported feature", f"{key}.features", shared=True)
+        for name in built_in.keys() & source.lower_is_better:
+            if built_in_marks()[name].get("good_direction") != "lower":
+                raise SettingError(
+                    f"{name!r} is a built-in metric, for which lower is not better.",
+                    "rename the column, or take it off this list.",
+                    f"{key}.lower_is_better",
+                )
         for name in set(source.lower_is_better) - set(source.metrics):
             raise SettingError(
                 f"{name!r} is not among this import's metrics.",

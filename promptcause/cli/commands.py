@@ -37,6 +37,11 @@ def run(arguments: Namespace) -> None:
                     "select model, sentence, explanation from results.findings order by model, rank"
                 ).fetchall()
             )
+            if failed := db.sql(
+                "select distinct name from results.checks where not passed order by name"
+            ).fetchall():
+                names = ", ".join(name for (name,) in failed)
+                print(f"\nThese trust checks did not pass, and results.checks says why: {names}.")
     if shortfall:
         raise shortfall
 

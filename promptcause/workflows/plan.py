@@ -9,6 +9,7 @@ from typing import NamedTuple
 import duckdb
 
 from analysis.power import Noise, PlannedPrompt, noise_of_pilot, smallest_effects
+from analysis.study import MIN_PROBLEMS
 from ingest.experiment.forecast import Forecast, forecast
 from ingest.experiment.ledger import spent_usd
 from ingest.experiment.plan import Plan
@@ -24,7 +25,6 @@ from warehouse.schema import DRAFT_FOLDER, FILE_NAME, migrate, tables_in
 
 # Variances of `solved` to assume before a pilot: between samples, prompts and problems' effects.
 _SAMPLE_VARIANCE, _PROMPT_VARIANCE, _EFFECT_VARIANCE = 0.08, 0.04, 0.01
-_FEWEST_PROBLEMS = 20
 
 
 class Estimate(NamedTuple):
@@ -83,7 +83,7 @@ def _smallest_effect(plan: Plan, coder: Coder, db: duckdb.DuckDBPyConnection) ->
     levels = [
         (f.name, level) for f in plan.study.factors for level in f.levels if level != f.reference
     ]
-    if not levels or len(plan.slots) < _FEWEST_PROBLEMS:
+    if not levels or len(plan.slots) < MIN_PROBLEMS:
         return None
     planned = [
         PlannedPrompt(
@@ -110,7 +110,7 @@ def _observations(
 ) -> tuple[list[PlannedPrompt], list[float]]:
     if "marts.observations" not in tables_in(db, "marts"):
         return [], []
-    query = "from marts.observations where model = ? and solved is not null"
+    query = "from marts.observations where model = ? and solved is not null order by problem_id"
     rows = db.execute(query, [coder.name]).to_arrow_table().to_pylist()
     prompts = [PlannedPrompt(row["problem_id"], row, row["is_combination"]) for row in rows]
     return prompts, [row["solved"] for row in rows]
@@ -127,12 +127,13 @@ def _notes(plan: Plan, estimates: list[Estimate], spent: float) -> Iterator[str]
     if cap is not None:
         outlook = "so the run would stop early" if spent + usd > cap else "which should be enough"
         yield f"${max(0, cap - spent):,.2f} of the ${cap:,.2f} cap is left, {outlook}."
-    if len(plan.slots) < _FEWEST_PROBLEMS:
-        yield f"Effects get an interval only with {_FEWEST_PROBLEMS} problems or more."
+    if len(plan.slots) < MIN_PROBLEMS:
+        yield f"Effects get an interval only with {MIN_PROBLEMS} problems or more."
     elif any(estimate.smallest_effect for estimate in estimates):
         yield (
             "smallest_effect is the change in the share of programs that pass every test "
-            "(0.05 is 5 points) that the whole study would find 4 times in 5."
+            "(0.05 is 5 points) that the whole study would find 4 times in 5, provided that "
+            f"the share varies in {MIN_PROBLEMS} problems or more."
         )
     if any(estimate.basis == "a guess" for estimate in estimates):
         yield "After `promptcause run DIR --pilot 5`, real usage and noise replace the guesses."

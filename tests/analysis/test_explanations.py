@@ -86,6 +86,14 @@ def test_a_template_is_not_explained(marts):
     assert "template" in marts.row("explanations")["note"]
 
 
+def test_an_imported_template_is_not_explained_either(marts):
+    frame = chain()
+    frame["t_word"] = 20 + frame.problem_id + 8 * (frame.tone == "kind")
+    marts.fill(frame, TONES, ["score"], [*FEATURES, "t_word"], randomised=False)
+    marts.analyse()
+    assert marts.edges() == {("tone=kind", "score")} and marts.rows("mediators") == []
+
+
 def test_explanations_that_rest_on_grammar_bring_a_warning(marts):
     marts.fill(chain(), TONES, ["score"], FEATURES)
     marts.db.execute(

@@ -71,3 +71,34 @@ def test_a_level_that_cannot_be_judged_is_named(marts, pairs):
     marts.analyse()
     [sentence] = marts.sentences()
     assert 'tone=kind on "score": the metric varies in only 5 problems' in sentence
+
+
+def test_a_main_metric_without_an_interval_is_not_hidden_by_another(marts, pairs):
+    breaks = (pairs.tone == "kind") & (pairs.problem_id < 18)
+    marts.fill(
+        pairs.assign(solved=1 - breaks, each=pairs.score - (pairs.tone == "kind")),
+        TONES,
+        ["solved", "each"],
+    )
+    marts.analyse()
+    first, second = marts.sentences()
+    assert '"solved"' in first and "-0.30, for tone=kind" in first
+    assert second.startswith("On the other metrics")
+
+
+def test_lost_replies_are_said_before_any_finding(marts, pairs):
+    marts.fill(pairs, TONES, ["score"])
+    marts.db.execute(
+        "update marts.programs set ungraded_reason = 'filtered' where prompt_id::int % 8 = 1"
+    )
+    marts.analyse()
+    assert "content filter" in marts.sentences()[0] and "tone=kind (25.0%)" in marts.sentences()[0]
+
+
+def test_a_metric_that_a_level_makes_unmeasurable_is_not_called_better(marts, pairs):
+    style = pairs.score.where((pairs.tone == "plain") | (pairs.index % 4 == 1))
+    marts.fill(pairs.assign(style=style), TONES, ["score", "style"])
+    marts.analyse()
+    whole, partial = marts.sentences()
+    assert "better" in whole and "better" not in partial
+    assert "only where it could be measured" in partial

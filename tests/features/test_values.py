@@ -141,3 +141,9 @@ def test_other_scripts_have_counts_but_no_english_readability(features, name):
 def test_no_prompt_gives_an_infinity_or_a_nan(features):
     values = [value for row in features.values() for value in row.values() if value is not None]
     assert all(map(math.isfinite, values))
+
+
+def test_new_numbers_are_counted_in_every_prompt_that_has_an_original(features):
+    counts = [row["n_new_number"] for row in features.values() if row["length_ratio"] is not None]
+    assert 0 in counts
+    assert None not in counts

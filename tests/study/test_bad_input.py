@@ -74,6 +74,7 @@ def refusal(study, capsys):
         (STUDY.replace('l"\n', 'l"\nwhere = { difficulty = "easy" }\n', 1), ["problems.where.difficulty"]),
         (IMPORT.replace('["score"]', '["t_word"]'), ["imports[1].metrics", "a built-in feature"]),
         (IMPORT + 'lower_is_better = ["cost"]', ["lower_is_better", "'cost'"]),
+        (IMPORT.replace("score", "solved") + 'lower_is_better = ["solved"]', ["lower is not better"]),
         (IMPORT + IMPORT.removeprefix(PROBLEMS), ["imported twice"]),
         (PROBLEMS, ["nothing to study"]),
     ],
@@ -94,6 +95,11 @@ def test_study_file(refusal, text, expected):
 )
 def test_a_key_in_the_study_file_is_refused_and_not_repeated(refusal, text):
     assert "made-up" not in refusal(text)
+
+
+def test_a_built_in_metric_on_another_scale(refusal):
+    table = HEADER.replace("score", "pass_rate") + "add/1,m,old,85\n"
+    assert "from 0 to 1" in refusal(IMPORT.replace("score", "pass_rate"), table=table)
 
 
 def apps_row(cases):

@@ -26,7 +26,7 @@ texts as (
                 replace(number, ',', '')
                 for number in regexp_extract_all(prose, '\b\d+(?:,\d{3}\b)*(?:\.\d+)?')
             ]
-            || spelled::varchar[]
+            || coalesce(spelled, [])::varchar[]
         ) as numbers,
         regexp_extract_all(prose, '\w+') as prose_names,
         prose_names || regexp_extract_all(verbatim, '\w+') as all_names,
