@@ -12,15 +12,20 @@ Row = Mapping[str, Any]
 Item = TypeVar("Item")
 
 
-def insert(db: duckdb.DuckDBPyConnection, table: str, rows: Iterable[Row]) -> None:
+def insert(
+    db: duckdb.DuckDBPyConnection,
+    table: str,
+    rows: Iterable[Row],
+    schema: pyarrow.Schema | None = None,
+) -> None:
     """Append rows in one statement. A column that a row does not name is NULL."""
     if rows := list(rows):
-        schema = db.sql(f"from {table} limit 0").to_arrow_table().schema
-        db.from_arrow(pyarrow.Table.from_pylist(rows, schema)).insert_into(table)
+        arrow = pyarrow.Table.from_pylist(rows, schema or schema_of(db, table))
+        db.from_arrow(arrow).insert_into(table)
 
 
-def stored_keys(db: duckdb.DuckDBPyConnection, table: str, column: str) -> set[str]:
-    return {key for (key,) in db.sql(f"select {column} from {table}").fetchall()}
+def schema_of(db: duckdb.DuckDBPyConnection, table: str) -> pyarrow.Schema:
+    return db.sql(f"from {table} limit 0").to_arrow_table().schema
 
 
 @contextmanager

@@ -103,11 +103,13 @@ class Caller:
                 return
 
     async def _attempt(self, request: Request) -> None:
-        # The place is held until the reply is on disk, so a kill loses at most `concurrency`.
         async with self._throttle:
             if self._stop.reason:
                 return
             reservation = await self._ledger.reserve(request.most_usd)
+            # This also stores the reply that left us its place, so a kill loses at most
+            # `concurrency` replies, and each request costs one commit and not two.
+            await self._ledger.commit()
             started = time.monotonic()
             try:
                 reply = await self._provider.complete(request)
@@ -124,7 +126,7 @@ class Caller:
             self._throttle.succeeded()
             self._failing_problems.clear()
             self._refused_since = None
-            await self._ledger.commit()
+        await self._ledger.commit()
 
     def _wait_for_rate_limit(self, error: TransientError, seconds: float) -> None:
         self._refused_since = self._refused_since or time.monotonic()

@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime
+import functools
 import json
 import uuid
 from collections import defaultdict
@@ -12,7 +13,7 @@ import duckdb
 from ingest.providers.base import Reply, price_of
 from ingest.study.settings import Model
 from warehouse.errors import StoppedError
-from warehouse.tables import insert, transaction
+from warehouse.tables import insert, schema_of, transaction
 
 _SPENT = """
     select coalesce(sum(usd), 0) from (
@@ -59,6 +60,7 @@ class Ledger:
         self.replies = replies
         self.spent_usd = spent_usd(db)
         self._run_id = run_id
+        self._schema_of = functools.cache(functools.partial(schema_of, db))
         self._max_usd = float("inf") if max_usd is None else max_usd
         self._in_flight: dict[str, float] = {}
         self._turn = asyncio.Lock()
@@ -72,7 +74,7 @@ class Ledger:
         return self._max_usd - self.spent_usd - sum(self._in_flight.values())
 
     async def reserve(self, usd: float) -> Reservation:
-        """Set aside the most that a request can cost, durably, before it is sent."""
+        """Set aside the most that a request can cost. Commit before sending it."""
         reservation = Reservation(uuid.uuid4().hex if usd else "", usd)
         if not usd:
             return reservation
@@ -85,7 +87,6 @@ class Ledger:
                 await self._settled.wait()
             self._in_flight[reservation.reservation_id] = usd
         self.add("raw.reservations", {**reservation._asdict(), "run_id": self._run_id})
-        await self.commit()
         return reservation
 
     def settle(self, reservation: Reservation, *, may_be_billed: bool = False) -> None:
@@ -147,7 +148,7 @@ class Ledger:
         released, self._released = self._released, []
         with transaction(self.db):
             for table, its_rows in rows.items():
-                insert(self.db, table, its_rows)
+                insert(self.db, table, its_rows, self._schema_of(table))
             if released:
                 keys = ", ".join(f"'{key}'" for key in released)
                 self.db.execute(f"delete from raw.reservations where reservation_id in ({keys})")

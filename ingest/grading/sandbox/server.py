@@ -7,7 +7,6 @@ import importlib
 import os
 import random
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,7 +27,9 @@ def serve(requests: int, replies: int) -> None:
         os.fdopen(_renumbered(replies), "wb") as outgoing,
     ):
         scratch, preload, memory_mb, isolate = receive(incoming)
-        folder = Path(tempfile.mkdtemp(prefix="promptcause-", dir=scratch)).resolve()
+        # Not through tempfile: each module that the server holds makes every fork slower.
+        folder = Path(scratch, f"promptcause-{os.urandom(8).hex()}").resolve()
+        folder.mkdir(mode=0o700)
         try:
             _become_blank_interpreter(folder)
             try:
@@ -58,7 +59,6 @@ def _renumbered(descriptor: int) -> int:
 def _become_blank_interpreter(folder: Path) -> None:
     os.chdir(folder)
     os.environ.update(HOME=str(folder), TMPDIR=str(folder))
-    tempfile.tempdir = None
     sys.argv[:] = ["program.py"]
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)

@@ -6,7 +6,6 @@ import os
 import select
 import signal
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NoReturn
@@ -131,5 +130,7 @@ def _memory_file() -> int:
     """Return a real, seekable file that has no name."""
     if sys.platform == "linux":
         return os.memfd_create("stream")
+    import tempfile
+
     with tempfile.TemporaryFile() as file:
         return os.dup(file.fileno())
