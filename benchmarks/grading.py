@@ -2,14 +2,14 @@
 
     python benchmarks/grading.py PROBLEMS TASKEVAL_PARQUET [--programs N] [--seed S]
 
-Both get the same extracted code, a 3 s limit, and include their start-up. human-eval runs with its
-default of four workers and with one for each core, and its faster run counts.
+Both get the same extracted code, a 3 s limit, and include their start-up. human-eval gets its
+default of four workers or one for each core, whichever a short trial finds faster.
 """
 
 import argparse
 import random
-import statistics
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -65,37 +65,44 @@ def timed(function, *arguments):
     return result, time.perf_counter() - started
 
 
-def compare(title, problems, records, programs, rounds):
-    ours, theirs = [], []
-    for _ in range(rounds):
-        outcomes, seconds = timed(grade_here, problems, programs)
-        ours.append(len(programs) / seconds)
-        runs = [timed(grade_there, records, programs, n) for n in {4, usable_cores()}]
-        theirs.append(len(programs) / min(seconds for _, seconds in runs))
-    agreed = sum((outcomes[each] == {"pass"}) == runs[0][0][each] for each in programs)
-    here, there = statistics.median(ours), statistics.median(theirs)
+def report(title, count, our_seconds, their_seconds):
     print(
-        f"{title}: {len(programs)} programs, promptcause {here:.0f}/s, human-eval {there:.0f}/s, "
-        f"ratio {here / there:.1f}, same verdict on {agreed}"
+        f"{title}: {count} programs, promptcause {count / our_seconds:.0f}/s, "
+        f"human-eval {count / their_seconds:.0f}/s, ratio {their_seconds / our_seconds:.1f}"
     )
-    return outcomes
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", type=Path)
     parser.add_argument("taskeval", type=Path)
-    parser.add_argument("--programs", type=int, default=2000)
+    parser.add_argument("--programs", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--rounds", type=int, default=1)
     arguments = parser.parse_args()
 
     problems = load_problems(ProblemSource(source=arguments.problems), 0).chosen
     records = {record["task_id"]: record for _, record in read_records(arguments.problems)}
     programs = sample_programs(problems, arguments.taskeval, arguments.programs, arguments.seed)
-    outcomes = compare("All", problems, records, programs, arguments.rounds)
+    outcomes, ours_on_all = timed(grade_here, problems, programs)
     ending = [program for program in programs if "timeout" not in outcomes[program]]
-    compare("Ending by themselves", problems, records, ending, arguments.rounds)
+    endless = [program for program in programs if "timeout" in outcomes[program]]
+    _, ours_on_ending = timed(grade_here, problems, ending)
+    workers = min(
+        {4, usable_cores()}, key=lambda n: timed(grade_there, records, ending[:200], n)[1]
+    )
+    passed, theirs_on_ending = timed(grade_there, records, ending, workers)
+    _, theirs_on_endless = timed(grade_there, records, endless, max(4, workers))
+
+    report("Ending by themselves", len(ending), ours_on_ending, theirs_on_ending)
+    report(
+        "Endless ones included", len(programs), ours_on_all, theirs_on_ending + theirs_on_endless
+    )
+    differing = Counter(
+        (key, "passes here" if not there else "passes there")
+        for (key, code), there in passed.items()
+        if there != (outcomes[key, code] == {"pass"})
+    )
+    print(f"Verdicts differ on {differing.total()}: {dict(differing)}")
 
 
 if __name__ == "__main__":

@@ -2,8 +2,11 @@
 
 import os
 import queue
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import NamedTuple
 
 from ingest.grading.verdicts import TimeLimits, Verdict, grade
@@ -21,6 +24,11 @@ _CANARIES = (
     (_FUNCTION, "def double(n): return n", "wrong"),
 )
 _LISTS_THE_ROOT = "import os\nos.listdir('/')\nprint(40)"
+# These take a hundred times as long to import as a program to grade. Programs that use them get
+# workers of their own, because holding them would slow every other fork.
+_SLOW_TO_IMPORT = re.compile(r"\b(?:import|from) (numpy|pandas|sympy)\b")
+
+Packages = tuple[str, ...]
 
 
 class Task(NamedTuple):
@@ -34,9 +42,10 @@ class Pool:
 
     def __init__(self, settings: Grading, size: int | None = None) -> None:
         self._settings = settings
-        self._size = size or usable_cores()
+        self._size = size or usable_cores() + 1  # One more fills the gaps between programs.
         self._workers: list[Worker] = []
-        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        self._idle: defaultdict[Packages, list[Worker]] = defaultdict(list)
+        self._not_installed: set[Packages] = set()
         self._threads = ThreadPoolExecutor(self._size)
 
     def __enter__(self) -> "Pool":
@@ -44,21 +53,18 @@ class Pool:
 
     def __exit__(self, *_: object) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._workers:
+        for worker in self._workers:  # One that is still starting leaves when this process does.
             worker.close()
 
     def start(self) -> None:
-        while len(self._workers) < self._size:
-            self._workers.append(worker := Worker(self._settings))
-            _check_canaries(worker, self._settings)
-            self._idle.put(worker)
+        """Start one worker now, to learn early whether this machine can grade."""
+        self._idle[()].append(self._take(()))
 
     def grade(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, list[Verdict]]]:
         """Yield each task with its verdicts, in the order in which they finish."""
         finished: queue.SimpleQueue[Future[tuple[Task, list[Verdict]]]] = queue.SimpleQueue()
         unfinished = 0
         for task in tasks:
-            self.start()
             self._threads.submit(self._grade, task).add_done_callback(finished.put)
             unfinished += 1
             if unfinished > 64 * self._size:  # Enough to keep workers busy while we store results.
@@ -68,11 +74,29 @@ class Pool:
             yield finished.get().result()
 
     def _grade(self, task: Task) -> tuple[Task, list[Verdict]]:
-        worker = self._idle.get()
-        try:
-            return task, grade(worker, *task)
-        finally:
-            self._idle.put(worker)
+        packages = tuple(sorted(set(_SLOW_TO_IMPORT.findall(task.code or ""))))
+        worker = None
+        if packages and packages not in self._not_installed:
+            try:
+                worker = self._take(packages)
+            except UserError:  # The program will meet the ImportError itself.
+                self._not_installed.add(packages)
+        if worker is None:
+            worker = self._take(packages := ())
+        verdicts = grade(worker, *task)
+        self._idle[packages].append(worker)
+        return task, verdicts
+
+    def _take(self, packages: Packages) -> Worker:
+        """Return an idle worker that has imported these packages, or start one."""
+        with suppress(IndexError):
+            return self._idle[packages].pop()
+        preload = [*self._settings.preload, *packages]
+        self._workers.append(
+            worker := Worker(self._settings.model_copy(update={"preload": preload}))
+        )
+        _check_canaries(worker, self._settings)
+        return worker
 
 
 def usable_cores() -> int:

@@ -11,11 +11,14 @@ from ingest.grading.sandbox.protocol import Ending, Job, receive, send
 from ingest.study.settings import Grading
 from warehouse.errors import StoppedError, UserError
 
-# Loaded under its own name, so that nothing of promptcause is on the programs' path.
+# Loaded under its own name, so that nothing of promptcause is on the programs' path. The fork
+# hooks of `threading` and `random` are left out: the server has one thread, and a fixed seed.
 _START_SERVER = """
-import sys
+import os, sys
 sys.path[0] = sys.argv[1]
+register_at_fork, os.register_at_fork = os.register_at_fork, lambda **hooks: None
 from sandbox.server import serve
+os.register_at_fork = register_at_fork
 del sys.path[0]
 serve(int(sys.argv[2]), int(sys.argv[3]))
 """
@@ -23,6 +26,7 @@ serve(int(sys.argv[2]), int(sys.argv[3]))
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
+    "LD_BIND_NOW": "1",  # Symbols are then looked up once, and not again in every fork.
     "MALLOC_ARENA_MAX": "1",  # Each further arena would take 64 MB of the memory limit.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",

@@ -1,5 +1,6 @@
 import json
 import os
+import venv
 
 import pytest
 
@@ -128,6 +129,20 @@ def test_waiting_for_a_core_is_not_counted(request):
         tasks = [Task(apps_problem([""], ["7"]), code, TimeLimits(0.6, 0.6))] * 5
         found = [verdict for _, (verdict,) in pool.grade(tasks)]
     assert set(outcomes(found)) == {"pass"}
+
+
+def test_a_slow_package_is_loaded_once_or_else_is_the_programs_own_error(grade, tmp_path):
+    problem = apps_problem([""], ["True"])
+    code = "import sys\nprint('numpy' in sys.modules)\n"
+    assert outcomes(grade(problem, code + "import numpy") + grade(problem, code)) == [
+        "pass",
+        "wrong",
+    ]
+
+    venv.create(tmp_path)
+    with Pool(Grading(sandbox=SANDBOX, python=tmp_path / "bin" / "python")) as pool:
+        tasks = [Task(problem, "import numpy", TimeLimits(9, 9))] * 3
+        assert {found[0].detail[:14] for _, found in pool.grade(tasks)} == {"ModuleNotFound"}
 
 
 def test_time_limits_after_a_timeout():

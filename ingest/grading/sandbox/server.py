@@ -63,4 +63,4 @@ def _become_blank_interpreter(folder: Path) -> None:
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)
     # Tests that draw random inputs then draw the same ones for every program.
-    os.register_at_fork(after_in_child=lambda: random.seed(0))
+    random.seed(0)
