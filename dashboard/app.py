@@ -32,7 +32,7 @@ def show(warehouse: Path) -> None:
     # With a path for each page, a shared link would make the browser log two failed requests.
     wanted = st.query_params.get("page", "")
     st.session_state.setdefault("page", wanted if wanted in _PAGES else "findings")
-    page = st.segmented_control(
+    st.segmented_control(
         "Page",
         list(_PAGES),
         format_func=str.title,
@@ -40,7 +40,7 @@ def show(warehouse: Path) -> None:
         required=True,
         label_visibility="collapsed",
     )
-    st.query_params["page"] = page
+    page = st.query_params["page"] = st.session_state["page"]
     _PAGES[page](results)
 
 

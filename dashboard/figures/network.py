@@ -52,8 +52,8 @@ def network_page(nodes: pd.DataFrame, edges: pd.DataFrame, *, dark: bool) -> tup
         if (tiers[edge.source], tiers[edge.target]) == ("intention", "metric"):
             # It goes round beneath the features, or it would seem to come from one of them.
             start = len(network.nodes)
-            place = {"x": _COLUMN_GAP, "y": span + 10 + 7 * (start % 5), "fixed": True}
-            network.add_node(start, " ", "dot", "transparent", size=0, **place)
+            waypoint = {"x": _COLUMN_GAP, "y": span + 10 + 7 * (start % 5), "fixed": True}
+            network.add_node(start, " ", "dot", "transparent", size=0, **waypoint)
             network.add_edge(edge.source, start, **style | {"arrows": {"to": False}})
         network.add_edge(start, edge.target, **style)
 

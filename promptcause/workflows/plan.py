@@ -111,7 +111,7 @@ def _observations(
     if "marts.observations" not in tables_in(db, "marts"):
         return [], []
     query = "from marts.observations where model = ? and solved is not null order by problem_id"
-    rows = db.execute(query, [coder.name]).to_arrow_table().to_pylist()
+    rows = db.sql(query, params=[coder.name]).to_arrow_table().to_pylist()
     prompts = [PlannedPrompt(row["problem_id"], row, row["is_combination"]) for row in rows]
     return prompts, [row["solved"] for row in rows]
 

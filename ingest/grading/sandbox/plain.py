@@ -8,6 +8,7 @@ from typing import Any
 
 _SCALARS = {type(None), bool, int, float, str}
 _DICTS = {dict, Counter, OrderedDict, defaultdict}
+_AS_SCALAR: dict[type, Any] = {int: int.__int__, float: float.__float__, str: str.__str__}
 _BUILDERS: dict[str, Any] = {
     "tuple": tuple,
     "set": frozenset,
@@ -62,8 +63,8 @@ def as_python_compares(value: Any) -> Any:
             return base(map(as_python_compares, value))
     if isinstance(value, dict) and (kind in _DICTS or kind.__eq__ is dict.__eq__):
         return {key: as_python_compares(item) for key, item in value.items()}
-    for base, convert in ((int, int.__int__), (float, float.__float__), (str, str.__str__)):
-        if isinstance(value, base) and kind.__eq__ is base.__eq__:
+    for scalar, convert in _AS_SCALAR.items():
+        if isinstance(value, scalar) and kind.__eq__ is scalar.__eq__:
             return convert(value)
     if kind.__module__ in ("fractions", "decimal") and value not in (int(value), float(value)):
         raise NotPlainError(kind.__name__)  # No float equals it.
