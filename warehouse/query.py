@@ -9,7 +9,7 @@ import duckdb
 
 from warehouse.errors import UserError
 from warehouse.reading import read
-from warehouse.schema import DRAFT_FOLDER
+from warehouse.schema import tables_in
 
 
 @contextmanager
@@ -28,8 +28,8 @@ def user_query(path: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
             fix = (
                 "correct it. It can only read this warehouse, whose tables `show all tables` lists."
             )
-            if isinstance(error, duckdb.CatalogException) and (path.parent / DRAFT_FOLDER).exists():
-                fix += " A run is unfinished, and its tables appear when it ends."
+            if isinstance(error, duckdb.CatalogException) and not tables_in(db, "results"):
+                fix += " No run has finished yet, so `marts` and `results` may be empty."
             raise UserError(f"the query failed: {error}", where=path, fix=fix) from error
 
 
