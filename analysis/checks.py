@@ -34,7 +34,12 @@ def check_replies(model: str, samples: Samples) -> Iterator[Check]:
     reported = expected & ~_among(finish, None)  # imported replies do not say how they ended
     ungraded = _among(reasons, "no_tests", "not_graded_yet")
     for name, lost, among, what in (
-        ("missing_replies", missing, expected, "replies never arrived, or the prompt was too long"),
+        (
+            "missing_replies",
+            missing,
+            expected,
+            "replies are missing (not requested yet, or unanswered)",
+        ),
         ("filtered_replies", filtered, expected, "replies were blocked by a content filter"),
         (TRUNCATED, _among(finish, "length"), reported, "replies were cut off at the token limit"),
         ("ungraded_programs", ungraded, expected, "programs have no tests or are not graded yet"),

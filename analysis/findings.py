@@ -151,7 +151,8 @@ def _nothing_tested(effects: Sequence[Effect]) -> str:
         return (
             f"Nothing can be said yet: the wordings were compared on only "
             f"{counted(most, 'problem')}, and it takes {MIN_PROBLEMS} to tell a real change from "
-            "luck. Add problems and run again; until then, results.effects has the raw differences."
+            "luck. Finish the study, or add problems; until then, results.effects has the raw "
+            "differences."
         )
     candidates = estimated or [effect for effect in effects if effect.n_problems] or effects
     metric = min(candidates, key=_importance).metric

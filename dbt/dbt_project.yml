@@ -3,6 +3,7 @@ profile: promptcause
 
 flags:
   send_anonymous_usage_stats: false
+  require_ref_prefers_node_package_to_root: true
 
 vars:
   # Names that stand beside the factors and metrics, in a mart or in an imported table.

@@ -115,6 +115,8 @@ class TestAFinishedStudy:
             section = finished.call("export", "-o", str(study.path / name)).stdout
             samples.append(load_inputs(load_study(study.write(section).path)).imported.samples)
         assert samples[0] == samples[1] == samples[2]
+        finished.call("export", "-o", str(study.path / "all.csv"))
+        finished.call("export", "-o", str(finished.path / "problems.jsonl"), status=2)
         study.call("run")
         assert study.rows(EFFECTS) == [pytest.approx(row) for row in finished.rows(EFFECTS)]
 

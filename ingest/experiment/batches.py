@@ -46,8 +46,8 @@ class Batches:
         self._stop = stop
 
     async def send(self, requests: list[Request]) -> None:
-        if sum(request.most_usd for request in requests) > self._ledger.room_usd:
-            raise self._ledger.cap_reached()
+        if (most_usd := sum(each.most_usd for each in requests)) > self._ledger.room_usd:
+            raise self._ledger.cap_reached(most_usd)
         for _, group in itertools.groupby(requests, lambda request: id(request.model)):
             its_requests = list(group)
             async with open_service(model := its_requests[0].model) as service:

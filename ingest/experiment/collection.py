@@ -90,7 +90,7 @@ def _affordable_slices(
             yield chosen  # Replies cost less than their most, which leaves room for another slice.
             chosen, most_usd = [], 0.0
         if usd > ledger.room_usd:
-            raise ledger.cap_reached()
+            raise ledger.cap_reached(usd)
         chosen.append(key)
         most_usd += usd
     yield chosen

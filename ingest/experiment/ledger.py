@@ -81,7 +81,7 @@ class Ledger:
         async with self._turn:
             while usd > self.room_usd:
                 if not self._in_flight:
-                    raise self.cap_reached()
+                    raise self.cap_reached(usd)
                 # Requests in flight usually cost far less than was set aside for them.
                 self._settled.clear()
                 await self._settled.wait()
@@ -153,12 +153,13 @@ class Ledger:
                 keys = ", ".join(f"'{key}'" for key in released)
                 self.db.execute(f"delete from raw.reservations where reservation_id in ({keys})")
 
-    def cap_reached(self) -> StoppedError:
+    def cap_reached(self, most_usd: float) -> StoppedError:
         return StoppedError(
             f"the spending cap was reached: ${self.spent_usd:.4f} of ${self._max_usd:g} is spent, "
-            "and the next request could pass it.",
+            f"and what comes next could cost up to ${most_usd:.4f}.",
             where="study.toml, key budget.max_usd",
-            fix="raise the cap and run again; every reply so far is kept.",
+            fix="raise the cap and run again; every reply so far is kept. `promptcause plan` "
+            "estimates what the rest will cost.",
         )
 
     async def _commit_soon(self) -> None:

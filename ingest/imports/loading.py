@@ -85,7 +85,7 @@ class _Reader:
                 raise UserError(
                     f"this import has no column `{name}`.",
                     where=f"{self._place}, column names",
-                    fix=f"add it or rename one, with the names in the first row; "
+                    fix="spell it alike in study.toml and in the file's first row; "
                     f"{suggest(name, [column[:40] for column in columns])}",
                 )
         if "response" not in columns and not self._source.metrics:

@@ -91,7 +91,7 @@ def _explained(fault: Mapping[str, Any]) -> tuple[str, str]:
     if fault["type"] == "missing":
         return f"the key `{name}` is missing.", "add it."
     if fault["type"] == "string_too_short":
-        return f"`{name}` is empty.", "fill it in."
+        return f"`{name}` is empty.", "fill it in, or take out a section that you do not need."
     if fault["type"] in _EXPECTED:
         return "this value has the wrong type.", f"write {_EXPECTED[fault['type']]}."
     return "this value is not allowed.", fault["msg"].replace("Input should be", "make it") + "."

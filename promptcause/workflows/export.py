@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ import duckdb
 import pyarrow
 from pyarrow import parquet
 
+from ingest.imports.files import read_rows
 from warehouse.errors import UserError
 from warehouse.reading import read
 from warehouse.schema import identifier, literal, tables_in
@@ -35,6 +38,12 @@ def export_study(warehouse: Path, output: Path) -> str:
     if write is None:
         endings = ", ".join(_WRITERS)
         raise UserError("unknown format.", where=output, fix=f"end the name with one of {endings}.")
+    if output.exists() and not _is_an_export(output):
+        raise UserError(
+            "this file exists, and is not an earlier export.",
+            where=output,
+            fix="choose another name.",
+        )
     with read(warehouse) as db:
         if "marts.observations" not in tables_in(db, "marts"):
             raise UserError(
@@ -52,6 +61,12 @@ def export_study(warehouse: Path, output: Path) -> str:
             ) from error
     settings = {"path": str(output.absolute()), **section}
     return "\n".join(["[[imports]]", *(f"{k} = {_toml(v)}" for k, v in settings.items() if v)])
+
+
+def _is_an_export(path: Path) -> bool:
+    with suppress(UserError):
+        return all("is_combination" in row for _, row in islice(read_rows(path), 1))
+    return False
 
 
 def _import_section(db: duckdb.DuckDBPyConnection) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def test_without_intervals_it_says_why(marts, pairs):
     marts.analyse()
     [sentence] = marts.sentences()
     assert sentence.startswith("Nothing can be said") and "only 10 problems" in sentence
-    assert "Add problems" in sentence
+    assert "add problems" in sentence
 
 
 def test_a_level_that_cannot_be_judged_is_named(marts, pairs):
