@@ -22,7 +22,8 @@ _OPTIONS = {
     "client.toolbarMode": "viewer",
     "server.fileWatcherType": "none",
     "server.headless": True,
-    "theme.primaryColor": "#2b7bba",
+    "theme.light.primaryColor": "#2b7bba",
+    "theme.dark.primaryColor": "#5aa6e0",
 }
 
 

@@ -29,7 +29,7 @@ def network_page(nodes: pd.DataFrame, edges: pd.DataFrame, *, dark: bool) -> tup
 
     network = Network(directed=True, font_color=False)
     for place, heading in enumerate(_COLUMNS.values()):
-        font = {"size": 18, "color": ink}
+        font = {"size": 18, "color": "#808791"}
         network.add_node(
             place, heading, "text", x=place * _COLUMN_GAP, y=-30, font=font, fixed=True
         )
