@@ -44,7 +44,7 @@ def test_a_chain_is_counted_once_and_the_rest_is_unexplained(marts):
     assert total == pytest.approx(marts.row("effects")["effect"])
     told = marts.row("findings")["explanation"]
     assert told.startswith('A likely reason: it raises the prompt\'s "clauses"')
-    assert "No feature explains +0." in told and "not an experiment" in told
+    assert "The features leave +0." in told and "not an experiment" in told
     assert marts.row("checks", "name = 'readable_explanations'")["passed"]
 
 
