@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 import sys
 import threading
@@ -154,14 +155,15 @@ def test_kills_lose_no_reply_and_readers_and_a_users_table_carry_on(study, serve
             with duckdb.connect(study.warehouse) as db:
                 db.execute("create schema mine; create table mine.notes as select 'keep me'")
     status = study.path / "warehouse.draft" / "status.json"
-    for stage in ("Grading programs", "Parsing prompts", "Building the marts"):
+    # Grading these few programs is so quick that we may look only once measuring has begun.
+    for stage in ("Grading programs|Checking|Measuring", "Parsing prompts", "Building the marts"):
         process = study.start("run", env=KEY)
-        while stage not in status.read_text():
+        while not re.search(stage, status.read_text()):
             assert process.poll() is None, process.communicate()
             time.sleep(0.002)
-        time.sleep(chance.random() * (stage != "Grading programs"))
+        time.sleep(chance.random() * ("Grading" not in stage))
         kill(process)
-        if stage == "Grading programs":
+        if "Grading" in stage:
             server.shutdown()  # Every reply is stored by now.
 
     study.call("run")
