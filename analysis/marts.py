@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 
 from analysis.study import REPHRASED, Bools, Level, Measure, Observations, Study, Texts
+from warehouse.schema import identifier
 
 GRAPH_TABLES = ("marts.observations", "marts.factors", "marts.dictionary", "marts.prompt_features")
 OTHER_TABLES = (
@@ -74,7 +75,7 @@ def read_study(db: duckdb.DuckDBPyConnection) -> Study:
 def read_samples(db: duckdb.DuckDBPyConnection) -> Samples:
     factors = _read_factors(db)
     selected = ["p.model", "p.finish_reason", "p.ungraded_reason"]
-    selected += [f"o.{_quoted(factor)}" for factor in factors]
+    selected += [f"o.{identifier(factor)}" for factor in factors]
     models, finish_reasons, ungraded_reasons, *levels = _columns(
         db,
         [f"{column}::varchar" for column in selected],
@@ -89,7 +90,7 @@ def read_samples(db: duckdb.DuckDBPyConnection) -> Samples:
 def read_rephrasings(db: duckdb.DuckDBPyConnection) -> Rephrasings:
     planned = db.table("marts.missing_prompts").columns
     factors = [factor for factor in _read_factors(db) if factor in planned]
-    levels = "".join(f", {_quoted(name)}::varchar as f{i}" for i, name in enumerate(factors))
+    levels = "".join(f", {identifier(name)}::varchar as f{i}" for i, name in enumerate(factors))
     arrived = f"{REPHRASED} = 'yes'" if REPHRASED in factors else "false"
     is_missing, reasons, *columns = _columns(
         db,
@@ -130,9 +131,9 @@ def _read_observations(
     metrics: Sequence[Measure],
 ) -> Observations:
     factors = _read_factors(db)
-    levels = [f"o.{_quoted(factor)}::varchar" for factor in factors]
-    numbers = {feature.name: f"f.{_quoted(feature.name)}::double" for feature in features}
-    numbers |= {metric.name: f"o.{_quoted(metric.name)}::double" for metric in metrics}
+    levels = [f"o.{identifier(factor)}::varchar" for factor in factors]
+    numbers = {feature.name: f"f.{identifier(feature.name)}::double" for feature in features}
+    numbers |= {metric.name: f"o.{identifier(metric.name)}::double" for metric in metrics}
     block = ", ".join(["o.problem_id", *(f"{level} is null" for level in levels)])
     problems, blocks, is_combination, *rest = _columns(
         db,
@@ -167,7 +168,7 @@ def _read_sampling_variances(
     An imported metric has no value per sample in the marts. If it is a yes or a no, its mean is
     enough. With one sample there is no estimate.
     """
-    name = _quoted(metric.name)
+    name = identifier(metric.name)
     has_samples = metric.name in db.table("marts.program_metrics").columns
     value = f"m.{name}" if has_samples else "null::double"
     variances = db.sql(f"""
@@ -209,7 +210,3 @@ def _columns(
     selected = ", ".join(f"{expression} as _{i}" for i, expression in enumerate(expressions))
     table = db.sql(f"select {selected} {source}", params=parameters).to_arrow_table()
     return [column.to_numpy() for column in table.columns]
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

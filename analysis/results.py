@@ -57,14 +57,6 @@ TABLES = tuple(_COLUMNS)
 GRAPH_TABLES = ("results.edges", "results.open_links", "results.nodes")
 
 
-def existing(db: duckdb.DuckDBPyConnection, tables: Iterable[str]) -> list[str]:
-    stored = db.sql("""
-        select schema_name || '.' || table_name from duckdb_tables()
-        where database_name = current_database()
-    """).fetchall()
-    return [table for table in tables if (table,) in stored]
-
-
 def read_edges(db: duckdb.DuckDBPyConnection, model: str) -> list[Pair]:
     query = "select source, target from results.edges where model = ? order by all"
     return [(source, target) for source, target in db.execute(query, [model]).fetchall()]

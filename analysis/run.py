@@ -21,6 +21,7 @@ from analysis.study import Check, Study
 from analysis.subgroups import estimate_subgroups
 from warehouse import keys
 from warehouse.progress import Progress
+from warehouse.schema import tables_in
 
 
 def analyse(
@@ -52,7 +53,8 @@ def analyse(
 
 def _key(db: duckdb.DuckDBPyConnection, inputs: object, outputs: Iterable[str]) -> str:
     """Return a key that covers the outputs too, so that a dropped or edited table is rebuilt."""
-    return keys.key_of(inputs, keys.key_of_tables(db, results.existing(db, outputs)))
+    existing = set(outputs) & set(tables_in(db, "results"))
+    return keys.key_of(inputs, keys.key_of_tables(db, existing))
 
 
 def _learn_graphs(

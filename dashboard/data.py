@@ -5,17 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.effects import FALSE_DISCOVERY_RATE
 from warehouse.reading import read
 from warehouse.schema import tables_in
 
 _QUERIES = {
-    "effects": """
+    "effects": f"""
         select
             effects.*,
             label,
             good_direction,
             if(unit = 'share', 100, 1) as scale,
-            coalesce(q_value < 0.05, false) as is_finding
+            coalesce(q_value < {FALSE_DISCOVERY_RATE}, false) as is_finding
         from results.effects
         inner join marts.dictionary on name = metric
         order by dictionary.rowid, effects.rowid

@@ -62,8 +62,8 @@ class Plan:
     def wanted(self, problem_id: str, model: Model) -> list[Request]:
         """Return the missing requests, with stand-ins for those that await a rephrasing."""
         requests = self.missing(problem_id, model)
-        for slot in filter(self._awaits_rephrasing, self.slots[problem_id]):
-            if isinstance(model, Coder):
+        if isinstance(model, Coder):
+            for slot in filter(self._awaits_rephrasing, self.slots[problem_id]):
                 text = with_instruction(slot.problem, slot.problem.statement) + slot.wording_id[:8]
                 requests += self.generations(self.prompt_of(slot)._replace(prompt=text), model)
         return requests
