@@ -1,0 +1,20 @@
+"""Serve the dashboard."""
+
+from argparse import ArgumentParser, Namespace
+
+from promptcause.cli.arguments import add_study, port_number
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_study(parser, reads_only=True)
+    parser.add_argument(
+        "--port", metavar="P", type=port_number, help="default: the first free from 8501"
+    )
+    parser.add_argument("--host", metavar="H", default="127.0.0.1", help="a loopback address")
+
+
+def execute(arguments: Namespace) -> None:
+    from dashboard.server import serve
+    from warehouse.reading import find_warehouse
+
+    serve(find_warehouse(arguments.study), arguments.host, arguments.port)
