@@ -1,56 +1,72 @@
-"""The dashboard's frame: its pages, and what they all show first."""
+"""The dashboard's frame: the list of pages, and what stands above them all."""
 
 import json
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import streamlit as st
 
-from dashboard.data import load_results
+from dashboard.data import Warehouse
+from dashboard.markup import render
 from dashboard.pages import effects, findings, graph
-from dashboard.widgets import text
+from dashboard.selection import switch
+from dashboard.widgets import empty, html
 from warehouse.draft import STATUS_FILE
 from warehouse.errors import ExplainedError
 
-_PAGES = {"findings": findings.show, "effects": effects.show, "graph": graph.show}
+
+class Page(NamedTuple):
+    title: str
+    show: Callable[[Warehouse], None]
+    needs: str | None = "results.findings"  # the table without which it has nothing to show
 
 
-def show(warehouse: Path) -> None:
+PAGES = {
+    "findings": Page("Findings", findings.show),
+    "effects": Page("Effects", effects.show),
+    "graph": Page("Graph", graph.show),
+}
+_SECONDS_BETWEEN_LOOKS = 2
+_MINUTES_UNTIL_STALLED = 2
+
+
+def show(path: Path) -> None:
     st.set_page_config(page_title="promptcause", layout="wide")
-    st.html(
-        "<style>[data-testid=stMainBlockContainer] {padding: 4rem 3rem; max-width: 1400px}</style>"
-    )
-    _show_unfinished_run(warehouse.parent / STATUS_FILE)
+    html("<style>{}{}</style>", render("style.css"), render("streamlit.css"))
     try:
-        results = load_results(warehouse)
+        warehouse = Warehouse.at(path)
+        page = _navigation(warehouse)
+        _follow_writer(warehouse)
+        if page.needs is None or warehouse.has(page.needs):
+            page.show(warehouse)
+        else:
+            advice = "They appear here by themselves when a run has analysed the study."
+            empty("No results yet", advice, "promptcause run DIR")
     except ExplainedError as error:
-        text(str(error))
-        return
-    if results is None:
-        st.title("No results yet")
-        st.write("They appear here when `promptcause run` has analysed the study.")
-        return
+        empty("This cannot be shown now", str(error))
+        st.button("Try again")
+
+
+def _navigation(warehouse: Warehouse) -> Page:
     # With a path for each page, a shared link would make the browser log two failed requests.
-    wanted = st.query_params.get("page", "")
-    st.session_state.setdefault("page", wanted if wanted in _PAGES else "findings")
-    st.segmented_control(
-        "Page",
-        list(_PAGES),
-        format_func=str.title,
-        key="page",
-        required=True,
-        label_visibility="collapsed",
-    )
-    page = st.query_params["page"] = st.session_state["page"]
-    _PAGES[page](results)
+    with st.container(key="navigation", horizontal=True, vertical_alignment="center"):
+        html('<div class="pc-brand"><b>promptcause</b><span>{}</span></div>', warehouse.name)
+        titles = {name: page.title for name, page in PAGES.items()}
+        return PAGES[switch("Page", "page", titles, hide_label=True)]
 
 
-def _show_unfinished_run(status_file: Path) -> None:
+@st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
+def _follow_writer(shown: Warehouse) -> None:
+    """Show a run's progress, and draw the page again once it has published."""
+    if not shown.path.exists() or Warehouse.at(shown.path) != shown:
+        st.rerun()
+    status_file = shown.path.parent / STATUS_FILE
     try:
         status = json.loads(status_file.read_text())
+        idle_minutes = int(time.time() - status_file.stat().st_mtime) // 60
     except FileNotFoundError:
         return
-    done, total = status["done"], status["total"]
-    st.progress(
-        min(1.0, done / total),
-        f"A run is under way or was stopped. {status['stage']}: {done:,} of {total:,}.",
-    )
+    is_stalled = idle_minutes >= _MINUTES_UNTIL_STALLED
+    st.html(render("progress.html", idle_minutes=idle_minutes, is_stalled=is_stalled, **status))

@@ -1,59 +1,44 @@
-"""The tables that the pages show. They are read afresh each time, so a new run needs no restart."""
+"""Reading a published warehouse. Answers are kept until the file is replaced or changed."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
-from analysis.effects import FALSE_DISCOVERY_RATE
-from warehouse.reading import read
-from warehouse.schema import tables_in
-
-_QUERIES = {
-    "effects": f"""
-        select
-            effects.*,
-            label,
-            good_direction,
-            if(unit = 'share', 100, 1) as scale,
-            coalesce(q_value < {FALSE_DISCOVERY_RATE}, false) as is_finding
-        from results.effects
-        inner join marts.dictionary on name = metric
-        order by dictionary.rowid, effects.rowid
-    """,
-    "edges": "from results.edges",
-    "nodes": "from results.nodes",
-    "findings": """
-        select model, sentence, coalesce(explanation, '') as explanation
-        from results.findings order by model, rank
-    """,
-    "checks": "from results.checks order by passed, model nulls first",
-    "size": """
-        select
-            count(distinct problem_id) as Problems,
-            count(distinct prompt_id) as Prompts,
-            count(distinct model) as Models,
-            count(*) as Programs
-        from marts.programs
-        where passed is not null or ungraded_reason in ('no_response', 'no_tests')
-    """,
-    "spend": "select coalesce(sum(spend_usd), 0) as usd from marts.runs",
-}
+from warehouse.reading import find_warehouse, read
 
 
 @dataclass(frozen=True)
-class Results:
-    effects: pd.DataFrame
-    edges: pd.DataFrame
-    nodes: pd.DataFrame
-    findings: pd.DataFrame
-    checks: pd.DataFrame
-    size: pd.DataFrame
-    spend: pd.DataFrame
+class Warehouse:
+    """One version of the file. It is hashable, so `functools.lru_cache` can be keyed on it."""
+
+    path: Path
+    version: tuple[int, int, int]
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        status = find_warehouse(path).stat()
+        return cls(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+    @property
+    def name(self) -> str:
+        """The study's folder, or the file's own name if it was given one."""
+        return self.path.absolute().parent.name if self.path.stem == "warehouse" else self.path.stem
+
+    def query(self, sql: str, *parameters: str | float | None) -> pd.DataFrame:
+        # The copy is free, and keeps one visitor's new columns out of another's table.
+        return _query(self, sql, parameters).copy(deep=False)
+
+    def has(self, table: str) -> bool:
+        tables = self.query(
+            "select table_schema || '.' || table_name as name from information_schema.tables"
+        )
+        return table in set(tables.name)
 
 
-def load_results(warehouse: Path) -> Results | None:
-    with read(warehouse) as db:
-        if "results.findings" not in tables_in(db, "results"):
-            return None
-        return Results(**{name: db.sql(query).df() for name, query in _QUERIES.items()})
+@functools.lru_cache(maxsize=256)
+def _query(warehouse: Warehouse, sql: str, parameters: tuple[object, ...]) -> pd.DataFrame:
+    with read(warehouse.path) as db:
+        return db.execute(sql, parameters).df()

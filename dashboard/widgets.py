@@ -1,36 +1,44 @@
-"""Pieces that the pages share. Streamlit reads most text as Markdown, so users' text goes here."""
+"""Text for the pages. Streamlit reads most strings as Markdown, so users' text goes here."""
 
-import html
-from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+import re
+from collections.abc import Sequence
 
 import streamlit as st
+from markupsafe import Markup
 
 
-def text(content: str, tag: str = "p") -> None:
-    st.html(f'<{tag} style="white-space: pre-wrap; margin: 0">{html.escape(content)}</{tag}>')
+def html(pattern: str, *values: object) -> None:
+    """Fill each `{}` in our own HTML with a value, as text."""
+    st.html(Markup(pattern).format(*values))
 
 
-def bullets(items: Sequence[str], notes: Sequence[str] = ()) -> None:
-    """List the items, each with its note, if it has one, in smaller type beneath."""
-    lines = "".join(
-        f'<li style="margin-bottom: .6em">{html.escape(item)}'
-        f'<div style="font-size: .875em; opacity: .75">{html.escape(note)}</div></li>'
-        for item, note in zip_longest(items, notes, fillvalue="")
-    )
-    st.html(f'<ul style="margin: 0; padding-left: 1.2em">{lines}</ul>')
+def heading(title: str, lead: str) -> None:
+    html('<header class="pc-heading"><h1>{}</h1><p>{}</p></header>', title, lead)
 
 
-def choose(label: str, key: str, options: Mapping[str, str]) -> str:
-    """Offer values under their labels. The choice lives in the URL, so a view can be shared."""
-    values = list(options)
-    if st.session_state.get(key) not in options:
-        wanted = st.query_params.get(key)
-        st.session_state[key] = wanted if wanted in options else values[0]
-    chosen: str = st.selectbox(label, values, format_func=options.__getitem__, key=key)
-    st.query_params[key] = chosen
-    return chosen
+def section(title: str, lead: str = "") -> None:
+    html('<header class="pc-section"><h2>{}</h2><p>{}</p></header>', title, lead)
 
 
-def is_dark() -> bool:
-    return st.context.theme.type == "dark"
+def text(content: str, hover: str = "") -> None:
+    html('<p class="pc-text" title="{}">{}</p>', hover, content)
+
+
+def note(content: str) -> None:
+    html('<p class="pc-note">{}</p>', content)
+
+
+def bullets(items: Sequence[str]) -> None:
+    html('<ul class="pc-list">{}</ul>', Markup().join(map(Markup("<li>{}</li>").format, items)))
+
+
+def empty(title: str, advice: str, command: str = "") -> None:
+    """Say why there is nothing to show, and what would change that."""
+    code = Markup("<code>{}</code>").format(command) if command else ""
+    html('<div class="pc-empty"><h3>{}</h3><p>{}</p>{}</div>', title, advice, code)
+
+
+def as_code(content: str) -> str:
+    """Make text safe where only Markdown is taken, as in a widget's label or help."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", content)), default=0))
+    return f"{fence} {' '.join(content.split())} {fence}"

@@ -1,1 +1,1 @@
-"""One module for each page, with a `show(results)` that draws it."""
+"""One module for each page, with a `show(warehouse)` that draws it."""

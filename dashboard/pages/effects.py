@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from dashboard.data import Results
+from dashboard.data import Warehouse
 from dashboard.figures.forest import forest_plot
-from dashboard.widgets import bullets, choose
+from dashboard.results import load_results
+from dashboard.selection import choose
+from dashboard.widgets import bullets
 
 _TABLE_COLUMNS = [
     *("model", "factor", "level", "reference", "effect", "ci_low", "ci_high"),
@@ -12,7 +14,8 @@ _TABLE_COLUMNS = [
 ]
 
 
-def show(results: Results) -> None:
+def show(warehouse: Warehouse) -> None:
+    results = load_results(warehouse)
     st.title("Effects")
     measured = results.effects[results.effects.effect.notna()]
     if measured.empty:

@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from dashboard.data import Results
-from dashboard.widgets import bullets, text
+from dashboard.data import Warehouse
+from dashboard.results import load_results
+from dashboard.widgets import bullets, section
 
 _SENTENCES_SHOWN = 3
 
 
-def show(results: Results) -> None:
+def show(warehouse: Warehouse) -> None:
+    results = load_results(warehouse)
     st.title("Findings")
     figures = {name: f"{int(count):,}" for name, count in results.size.fillna(0).iloc[0].items()}
     if spend := results.spend.usd.iloc[0]:
@@ -17,13 +19,13 @@ def show(results: Results) -> None:
         column.metric(name, figure, border=True)
 
     for model, findings in results.findings.fillna({"model": "The study"}).groupby("model"):
-        sentences, explanations = list(findings.sentence), list(findings.explanation)
+        sentences = list(findings.sentence + " " + findings.explanation)
         with st.container(border=True):
-            text(model, "h4")
-            bullets(sentences[:_SENTENCES_SHOWN], explanations[:_SENTENCES_SHOWN])
+            section(model)
+            bullets(sentences[:_SENTENCES_SHOWN])
             if more := sentences[_SENTENCES_SHOWN:]:
                 with st.expander(f"{len(more)} more"):
-                    bullets(more, explanations[_SENTENCES_SHOWN:])
+                    bullets(more)
 
     st.subheader("Trust checks")
     checks = results.checks.fillna({"model": "The study"})

@@ -2,14 +2,16 @@
 
 import streamlit as st
 
-from dashboard.data import Results
+from dashboard.data import Warehouse
 from dashboard.figures.network import network_page, paths_through
-from dashboard.widgets import choose, is_dark
+from dashboard.results import load_results
+from dashboard.selection import choose
 
 _EVERYTHING = ""
 
 
-def show(results: Results) -> None:
+def show(warehouse: Warehouse) -> None:
+    results = load_results(warehouse)
     st.title("Graph")
     if results.edges.empty:
         st.write(
@@ -26,7 +28,7 @@ def show(results: Results) -> None:
         node = choose("Paths through", "node", {_EVERYTHING: "every node", **labels})
     if node != _EVERYTHING:
         edges = paths_through(edges, node)
-    page, height = network_page(nodes, edges, dark=is_dark())
+    page, height = network_page(nodes, edges, dark=st.context.theme.type == "dark")
     st.iframe(page, height=height, alt="The causal graph. The table below lists its links.")
     st.caption(
         "A teal arrow raises what it points at, and a dashed purple one lowers it. Wider is "
