@@ -19,7 +19,7 @@ import duckdb
 from scipy.stats import spearmanr
 
 from ingest.extraction.answer import extract_code
-from ingest.measuring.languages.python import PYTHON
+from ingest.languages.python import PYTHON
 from ingest.measuring.similarity.codebleu import Parts, codebleu, parts_of, profile_of
 from ingest.measuring.syntax import without_comments
 from ingest.problems.loading import load_problems

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ingest.imports.loading import Imported, load_imports
+from ingest.languages.registry import LANGUAGES
 from ingest.measuring.contexts import rule_files
-from ingest.measuring.languages.registry import LANGUAGES
 from ingest.measuring.security import check_rule_files
 from ingest.problems.loading import load_problems
 from ingest.problems.problem import Problem

@@ -5,7 +5,7 @@ import importlib.metadata
 import sys
 from pathlib import Path
 
-from ingest.measuring.languages.registry import LANGUAGES, language_of
+from ingest.languages.registry import LANGUAGES
 from ingest.problems.problem import Problem
 from ingest.study.settings import Metrics
 from warehouse.keys import key_of
@@ -29,7 +29,7 @@ class Contexts:
 
     def of(self, problem: Problem) -> dict[str, str]:
         """Return the problem's columns in `raw.problems`."""
-        language = language_of(problem)
+        language = problem.language
         tools = key_of(VERSION, _key_of_tools(language))
         return {
             "language": language,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ingest.measuring.languages.base import Language
+from ingest.languages.base import Language
 from ingest.measuring.security import scan
 from ingest.measuring.style import count_style_changes
 from ingest.measuring.syntax import count_syntax_errors

@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 
-from ingest.measuring.languages.base import Language
+from ingest.languages.base import Language
 
 
 def count_style_changes(code: str, language: Language) -> int | None:

@@ -4,7 +4,7 @@ import functools
 
 import tree_sitter
 
-from ingest.measuring.languages.base import Language
+from ingest.languages.base import Language
 
 MAX_CHARACTERS = 100_000
 """A longer program is a model repeating itself, and could take the tools minutes."""

@@ -12,7 +12,7 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from ingest.measuring.languages.registry import LANGUAGES
+from ingest.languages.registry import LANGUAGES
 from ingest.measuring.security import ScanError
 
 

@@ -32,8 +32,10 @@ class Problem:
     after: str = ""
     """Text around the description, such as a signature, which is never rephrased."""
     quote: str = ""
-    """The quotation mark around the description, if it is a docstring."""
+    """The quotation mark around the description, if it is a docstring; a comment's closing mark."""
     difficulty: str | None = None
+    language: str = "python"
+    """The language of its programs: a key of `ingest.languages.registry.LANGUAGES`."""
     entry_point: str = ""
     """The function under test. Empty for a program that reads standard input."""
     may_be_a_method: bool = False

@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
+from ingest.languages.python import PYTHON
 from ingest.measuring import security
-from ingest.measuring.languages.python import PYTHON
 from ingest.measuring.security import ScanError, check_rule_files, scan
 from warehouse.errors import UserError
 

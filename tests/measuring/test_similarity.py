@@ -8,7 +8,7 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.measuring.languages.python import PYTHON
+from ingest.languages.python import PYTHON
 from ingest.measuring.similarity.bleu import bleu, bleu_ngrams
 from ingest.measuring.similarity.codebleu import codebleu, parts_of, profile_of
 from ingest.measuring.similarity.samples import compare_samples
@@ -80,7 +80,7 @@ def test_sharing_no_flow_earns_nothing_and_a_reference_without_flow_has_three_pa
 def test_a_score_is_the_same_in_every_process():
     program = (
         "from ingest.measuring.similarity.codebleu import *\n"
-        "from ingest.measuring.languages.python import PYTHON\n"
+        "from ingest.languages.python import PYTHON\n"
         f"print(codebleu(profile_of({SHORT + RENAMED!r}, PYTHON), profile_of({LOOP!r}, PYTHON)))"
     )
     for seed in "12":

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.measuring.languages.python import PYTHON
+from ingest.languages.python import PYTHON
 from ingest.measuring.style import count_style_changes
 from ingest.measuring.syntax import MAX_CHARACTERS, count_syntax_errors, without_comments
 

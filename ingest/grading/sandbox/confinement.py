@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import resource
+import signal
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 from . import kernel, landlock, seccomp
-from .protocol import MAX_OPEN_FILES, MAX_OUTPUT_BYTES, MEGABYTE
+from .protocol import MAX_OPEN_FILES, MAX_OUTPUT_BYTES, MEGABYTE, Command
 
 _MAX_SERVER_DESCRIPTOR = 256
 _STACK_BYTES = 256 * MEGABYTE
@@ -21,6 +23,7 @@ class Confinement:
 
     def __init__(self, folder: Path, memory_mb: int, *, isolate: bool) -> None:
         self._server = os.getpid()
+        self._folder = folder
         self._isolate = isolate
         self._limits = {
             resource.RLIMIT_CORE: 0,
@@ -37,7 +40,7 @@ class Confinement:
             raise OSError(f"{sys.platform} has no Landlock")
         self._limits = {kind: _at_most(limit, kind) for kind, limit in self._limits.items()}
         if isolate:
-            self._ruleset = landlock.create_ruleset(folder)
+            self._ruleset = landlock.create_ruleset(folder, landlock.interpreter_paths())
             self._filter = seccomp.build_filter()
             kernel.give_up_privileges()
 
@@ -52,6 +55,31 @@ class Confinement:
             resource.setrlimit(kind, (limit, limit))
         if self._isolate:
             kernel.install_filter(self._filter)
+
+    def become(self, command: Command, first_private_descriptor: int) -> NoReturn:
+        """Confine this process by the command's own rules, and turn it into that executable."""
+        if sys.platform == "linux":
+            for kind, megabytes in (
+                (resource.RLIMIT_AS, command.memory_mb),
+                (resource.RLIMIT_STACK, command.stack_mb),
+            ):
+                self._limits[kind] = _at_most(megabytes * MEGABYTE, kind)
+        ticket = seccomp.new_ticket()
+        if self._isolate:
+            paths = list(map(Path, command.readable))
+            self._ruleset = landlock.create_ruleset(self._folder, paths, may_execute=True)
+            self._filter = seccomp.build_filter(ticket)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these for its heirs too.
+            signal.signal(number, signal.SIG_DFL)
+        environment = [*map("=".join, os.environ.items()), *command.environment]
+        try:
+            # Prepared first, since this process may be larger than the command's limit.
+            execute = kernel.prepare_execution(command.arguments, environment, ticket)
+            self.enter(first_private_descriptor)
+            execute()
+        except OSError as error:
+            os.write(2, f"{command.arguments[0]} could not be started: {error}".encode())
+        os._exit(1)
 
 
 def _at_most(limit: int, kind: int) -> int:

@@ -1,4 +1,4 @@
-"""Landlock: a program reads only the interpreter's files, and writes only in its own folder."""
+"""Landlock: a program reads only its toolchain's files, and writes only in its own folder."""
 
 from __future__ import annotations
 
@@ -12,23 +12,24 @@ from pathlib import Path
 from .kernel import call, libc
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << bit for bit in range(1, 6))
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << n for n in range(6))
 _MAKE_DIR, _MAKE_FILE, _MOVE, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
 _READ = _READ_FILE | _READ_DIR
 _WRITE = _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _MOVE | _TRUNCATE
-_FILE_RIGHTS = _READ_FILE | _WRITE_FILE | _TRUNCATE
+_FILE_RIGHTS = _EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
 _RIGHTS_BY_VERSION = {1: 13, 2: 14}  # Later versions know at least 15.
 _SYSTEM_FILES = ("/etc/ld.so.cache", "/dev/urandom", "/usr/share/zoneinfo")
 _SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64")
 
 
-def create_ruleset(folder: Path) -> int:
+def create_ruleset(folder: Path, readable: list[Path], *, may_execute: bool = False) -> int:
     """Return a descriptor of the rules, for each forked program to put on itself."""
     version = call(libc.syscall, _CREATE_RULESET, None, 0, 1)
     known = (1 << _RIGHTS_BY_VERSION.get(version, 15)) - 1
     ruleset = call(libc.syscall, _CREATE_RULESET, struct.pack("=Q", known), 8, 0)
-    grants = dict.fromkeys(_interpreter_paths(), _READ)
-    grants.update({Path(os.devnull): _FILE_RIGHTS, folder: _READ | _WRITE})
+    read = _READ | _EXECUTE * may_execute
+    grants = dict.fromkeys([*readable, *map(Path, _SYSTEM_LIBRARIES + _SYSTEM_FILES)], read)
+    grants.update({Path(os.devnull): _READ | _WRITE, folder: read | _WRITE})
     for path, rights in grants.items():
         if path.exists():
             descriptor = os.open(path, os.O_PATH)
@@ -42,8 +43,8 @@ def restrict_self(ruleset: int) -> None:
     call(libc.syscall, _RESTRICT_SELF, ruleset, 0)
 
 
-def _interpreter_paths() -> list[Path]:
+def interpreter_paths() -> list[Path]:
     # Not sys.path: an editable install puts a whole project there, with its secrets.
     libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
     shared_objects = Path(sys.base_prefix, "lib")
-    return [*map(Path, [*libraries, *_SYSTEM_LIBRARIES, *_SYSTEM_FILES]), shared_objects]
+    return [*map(Path, libraries), shared_objects]

@@ -13,6 +13,21 @@ MAX_OPEN_FILES = 64
 MAX_THREADS = 64
 
 
+class Command(NamedTuple):
+    """An executable that takes the place of Python: a compiler, its product, or an interpreter."""
+
+    arguments: tuple[str, ...]
+    memory_mb: int
+    """All of its address space."""
+    readable: tuple[str, ...] = ()
+    """What it may read besides its folder and the system's shared libraries."""
+    environment: tuple[str, ...] = ()
+    """Entries such as `NAME=value`."""
+    stack_mb: int = 256
+    product: str = ""
+    """The file that it makes, which comes back in place of its output."""
+
+
 class Job(NamedTuple):
     """One process: a script with its input, or the remaining tests of a function."""
 
@@ -25,6 +40,10 @@ class Job(NamedTuple):
     steps: tuple[tuple[Any, ...], ...] = ()
     """For each test, `("call", arguments)`, `("value", setup, source)` or `("run", ...)`."""
     first_step: int = 0
+    files: dict[str, bytes] | None = None
+    """What the program finds in its folder."""
+    command: tuple[Any, ...] = ()
+    """The fields of a `Command`, to run in place of `code`."""
 
 
 class Ending(NamedTuple):

@@ -10,6 +10,8 @@ import errno
 import os
 import struct
 
+from .kernel import EXECVE
+
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
 # name:number on x86_64:number on aarch64
@@ -37,6 +39,8 @@ _ALWAYS_ALLOWED = """
     getegid:108:177 uname:63:160 sysinfo:99:179 getrusage:98:165 getrlimit:97:163
     setrlimit:160:164 getrandom:318:278
 """
+# What the C library does as an executable starts, and what node's event loop needs.
+_ALLOWED_TO_COMMANDS = "arch_prctl:158: set_tid_address:218:96 eventfd2:290:19 capget:125:90"
 _ANY_BIT = 0xFFFFFFFF
 # Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
 _HARMLESS_OPENS = (0o3 | os.O_TRUNC, (0, 1, 2, 1 | os.O_TRUNC, 2 | os.O_TRUNC))
@@ -63,16 +67,24 @@ _ALLOWED: list[_Instruction] = [(_RETURN, 0, 0, _ALLOW)]
 _REFUSED: list[_Instruction] = [(_RETURN, 0, 0, _FAIL_WITH | errno.EPERM)]
 
 
-def build_filter() -> bytes:
+def new_ticket() -> tuple[int, ...]:
+    return struct.unpack("=3I", os.urandom(12))
+
+
+def build_filter(ticket: tuple[int, ...] = ()) -> bytes:
+    """With a ticket, whoever knows it may become an executable, which then no longer knows it."""
     machine = os.uname().machine
     if machine not in _MACHINES:
         raise OSError(f"there is no system call filter for {machine}")
     column, architecture = _MACHINES[machine]
-    rules = dict.fromkeys(_ALWAYS_ALLOWED.split(), _ALLOWED)
+    allowed = _ALWAYS_ALLOWED.split() + _ALLOWED_TO_COMMANDS.split() * bool(ticket)
+    rules = dict.fromkeys(allowed, _ALLOWED)
     rules.update({name: _allow_if(*condition) for name, condition in _ALLOWED_IF.items()})
     numbers = {name: name.split(":")[1 + column] for name in rules}
     by_number = {int(numbers[name]): rule for name, rule in rules.items() if numbers[name]}
     by_number[_CLONE3] = [(_RETURN, 0, 0, _FAIL_WITH | errno.ENOSYS)]
+    if ticket:
+        by_number[EXECVE[machine]] = _allow_with(ticket)
 
     ranges: list[tuple[int, list[_Instruction]]] = []
     for number in range(max(by_number) + 2):
@@ -110,3 +122,12 @@ def _allow_if(argument: int, mask: int, values: tuple[int, ...]) -> list[_Instru
         *_REFUSED,
         *_ALLOWED,
     ]
+
+
+def _allow_with(ticket: tuple[int, ...]) -> list[_Instruction]:
+    """execve has three arguments, and a filter sees six."""
+    checks: list[_Instruction] = []
+    for argument, part in enumerate(ticket, 3):
+        load = (_LOAD, 0, 0, _ARGUMENTS_OFFSET + 8 * argument)
+        checks += [load, (_JUMP_IF_EQUAL, 1, 0, part), *_REFUSED]
+    return [*checks, *_ALLOWED]

@@ -7,12 +7,13 @@ import select
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from .confinement import Confinement
 from .program import REPORT_DESCRIPTOR, compile_tests, run_script, run_steps
-from .protocol import MAX_OUTPUT_BYTES, MAX_THREADS, MEGABYTE, Ending, Job
+from .protocol import MAX_OUTPUT_BYTES, MAX_THREADS, MEGABYTE, Command, Ending, Job
 from .usage import Stopwatch, count_threads, excess_of_disk, excess_of_folder
 
 _SECONDS_BETWEEN_LOOKS = 0.02
@@ -34,6 +35,9 @@ class Supervisor:
         stdin, stdout, report = files = [_memory_file() for _ in range(3)]
         os.pwrite(stdin, job.stdin or b"", 0)
         output = report if job.stdin is None else stdout
+        for name, content in (job.files or {}).items():
+            (self._folder / name).write_bytes(content)
+            (self._folder / name).chmod(0o700)
         started = time.monotonic()
         pid = os.fork()
         if pid == 0:
@@ -41,17 +45,29 @@ class Supervisor:
         try:
             kind, detail = self._watch(pid, job, output, files)
             seconds = time.monotonic() - started
+            product = Command(*job.command).product if job.command else ""
+            built = None
             if os.listdir(self._folder):  # noqa: PTH208
                 if kind == "done" and (excess := excess_of_folder(self._folder)):
                     kind, detail = "excess", excess
-                empty_folder(self._folder)
+                if kind == "done" and product:
+                    built = (self._folder / product).read_bytes()
+                self._tidy([*(job.files or ()), product])
             if kind == "failed" and job.stdin is not None:
                 detail = os.pread(report, 300, 0).decode(errors="replace") or detail
             size = min(os.fstat(output).st_size, MAX_OUTPUT_BYTES)
-            return Ending(kind, detail, os.pread(output, size, 0), seconds)
+            return Ending(kind, detail, built or os.pread(output, size, 0), seconds)
         finally:
             for descriptor in files:
                 os.close(descriptor)
+
+    def _tidy(self, expected_files: list[str]) -> None:
+        """Empty the folder, which is far quicker if nothing else is in it."""
+        for name in filter(None, expected_files):
+            with suppress(OSError):
+                (self._folder / name).unlink()
+        if any(self._folder.iterdir()):
+            empty_folder(self._folder)
 
     def _become_program(self, job: Job, stdin: int, stdout: int, report: int) -> NoReturn:
         status = 1
@@ -61,6 +77,10 @@ class Supervisor:
             if job.stdin is not None:
                 os.dup2(stdout, 1)
             os.dup2(report, REPORT_DESCRIPTOR)
+            if job.command:
+                if job.stdin is not None:
+                    os.dup2(report, 2)  # Its complaints are the detail of a failure.
+                self._confinement.become(Command(*job.command), REPORT_DESCRIPTOR + 1)
             self._confinement.enter(first_private_descriptor=REPORT_DESCRIPTOR + 1)
             status = run_steps(job) if job.stdin is None else run_script(job)
         finally:

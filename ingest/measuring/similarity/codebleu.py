@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ingest.measuring.languages.base import Language
+from ingest.languages.base import Language
 from ingest.measuring.similarity.bags import Bag, bag_of, count_shared, ngrams_of
 from ingest.measuring.similarity.dataflow import flows_of
 from ingest.measuring.similarity.outline import outline_of

@@ -11,7 +11,7 @@ from itertools import count
 
 from tree_sitter import Node
 
-from ingest.measuring.languages.base import Language
+from ingest.languages.base import Language
 from ingest.measuring.similarity.outline import Outline
 
 

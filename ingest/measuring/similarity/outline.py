@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from ingest.measuring.languages.base import Language
+from ingest.languages.base import Language
 from ingest.measuring.syntax import parse
 
 MAX_DEPTH = 300

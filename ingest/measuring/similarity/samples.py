@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from ingest.measuring.languages.base import Language
+from ingest.languages.base import Language
 from ingest.measuring.similarity.bags import Bag
 from ingest.measuring.similarity.bleu import bleu, bleu_ngrams
 from ingest.measuring.similarity.codebleu import Profile, codebleu, profile_of

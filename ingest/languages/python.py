@@ -7,7 +7,7 @@ from pathlib import Path
 import tree_sitter_python
 from tree_sitter import Node
 
-from ingest.measuring.languages.base import Language
+from ingest.languages.base import Language
 
 
 def _is_comment(node: Node) -> bool:
