@@ -6,6 +6,7 @@ from typing import Any
 import duckdb
 
 from ingest.extraction.stage import extraction_id
+from ingest.grading.previews import preview_rows
 from ingest.grading.stage import Standing
 from ingest.inputs import Inputs
 from ingest.measuring.contexts import Contexts
@@ -29,6 +30,7 @@ def write_snapshot(
     all_prompts = {p.prompt_id: p for p in [*prompts, *(sample.prompt for sample in samples)]}
     tables: dict[str, Iterator[Row]] = {
         "raw.problems": _problem_rows(inputs, standings),
+        "raw.tests": preview_rows(inputs.problems.values()),
         "raw.factors": _factor_rows(inputs),
         "raw.prompts": (_prompt_row(p, inputs.problems) for p in all_prompts.values()),
         "raw.samples": (

@@ -127,7 +127,7 @@ def _judge(test: CallTest | AssertTest, report: tuple[str, object, float]) -> Ve
             return Verdict("pass", seconds=seconds)
     except (TypeError, RecursionError):  # Such as None < 0.001.
         pass
-    return Verdict("wrong", _Preview().repr(value)[:_DETAIL_CHARACTERS])
+    return Verdict("wrong", Preview().repr(value)[:_DETAIL_CHARACTERS])
 
 
 def _is_expected(value: object, test: CallTest | AssertTest) -> bool:
@@ -138,7 +138,7 @@ def _is_expected(value: object, test: CallTest | AssertTest) -> bool:
     return same_value(value, expected) or (is_wrapped and same_value(value, expected[0]))
 
 
-class _Preview(reprlib.Repr):
+class Preview(reprlib.Repr):
     def __init__(self) -> None:
         super().__init__()
         self.maxlevel, self.maxstring = 3, _DETAIL_CHARACTERS

@@ -14,6 +14,7 @@ sources:
       - name: parses
       - name: word_norms
       - name: problems
+      - name: tests
       - name: factors
       - name: prompts
       - name: samples

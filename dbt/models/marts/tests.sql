@@ -1,0 +1,2 @@
+select problem_id, test_index, input, expected
+from {{ source('raw', 'tests') }}
