@@ -8,6 +8,7 @@ class ExplainedError(Exception):
 
     def __init__(self, what: str, *, where: object, fix: str) -> None:
         super().__init__(f"{what}\n  Where: {where}\n  Next:  {fix}")
+        self.what, self.fix = what, fix
 
 
 class CheckError(ExplainedError):

@@ -1,7 +1,7 @@
 """A user's own SQL, read-only."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,11 +11,15 @@ from warehouse.errors import UserError
 from warehouse.reading import read
 from warehouse.schema import tables_in
 
+_NO_EXTENSIONS = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
+
 
 @contextmanager
-def user_query(path: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
+def user_query(
+    path: Path, sql: str, settings: Mapping[str, str] | None = None
+) -> Iterator[duckdb.DuckDBPyConnection]:
     """Yield the query's open result. A fault in it, also while rows are fetched, is the user's."""
-    with read(path) as db:
+    with read(path, {**_NO_EXTENSIONS, **(settings or {})}) as db:
         try:
             statements = db.extract_statements(sql)
             # Though read-only, the file could be detached and attached again, or copied over.

@@ -1,7 +1,7 @@
 """Read connections. They see the last published warehouse, and promptcause never blocks them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,10 +28,12 @@ def find_warehouse(target: Path) -> Path:
 
 
 @contextmanager
-def read(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+def read(
+    path: Path, settings: Mapping[str, str] | None = None
+) -> Iterator[duckdb.DuckDBPyConnection]:
     """Connect for a moment. The connection can write nothing and can read no other file."""
     # A process caches databases by path, so connecting directly could show a replaced file.
-    with duckdb.connect() as db:
+    with duckdb.connect(config={**(settings or {})}) as db:
         _attach(db, path)
         db.execute("use warehouse; set enable_external_access = false")
         db.execute("set lock_configuration = true")

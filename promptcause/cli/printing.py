@@ -1,17 +1,15 @@
 """Rows and findings on standard output."""
 
 import csv
-import decimal
 import itertools
 import json
-import math
 import re
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from warehouse.spreadsheets import as_text_cell
+from warehouse.values import as_csv_cell, as_json, as_text, distinct_names
 
 FORMATS = ("table", "csv", "json")
 
@@ -62,7 +60,7 @@ def _print_table(columns: Sequence[str], rows: Rows) -> None:
 def _table_cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e6 else f"{value:.0f}"
-    text = "NULL" if value is None else _as_text(value)
+    text = "NULL" if value is None else as_text(value)
     text = printable(text).replace("\n", "\\n").replace("\t", "\\t")
     return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
 
@@ -73,34 +71,13 @@ def _print_csv(columns: Sequence[str], rows: Rows) -> None:
 
 
 def _csv_cell(value: object) -> str:
-    text = "" if value is None else _as_text(value)
-    text = printable(text) if sys.stdout.isatty() else text
-    return as_text_cell(text) if isinstance(value, str) else text
+    return printable(as_csv_cell(value)) if sys.stdout.isatty() else as_csv_cell(value)
 
 
 def _print_json(columns: Sequence[str], rows: Rows) -> None:
-    # An object cannot hold one name twice, and a join often does.
-    names = [
-        f"{name}_{n}" if (n := columns[:i].count(name)) else name for i, name in enumerate(columns)
-    ]
+    names = distinct_names(columns)
     separator = "["
     for row in rows:
-        print(separator, json.dumps(_as_json(dict(zip(names, row, strict=True)))), sep="", end="")
+        print(separator, json.dumps(as_json(dict(zip(names, row, strict=True)))), sep="", end="")
         separator = ",\n "
     print("[]" if separator == "[" else "]")
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, bool | list | tuple | dict):
-        return json.dumps(_as_json(value), ensure_ascii=False)
-    return str(value)
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, dict):
-        return {str(key): _as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_as_json(item) for item in value]
-    if isinstance(value, float | decimal.Decimal):
-        return float(value) if math.isfinite(value) else None
-    return value if value is None or isinstance(value, int | str) else str(value)
