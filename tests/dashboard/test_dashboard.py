@@ -1,40 +1,18 @@
 """The dashboard in real Chromium."""
 
-import http.client
 import shutil
-import socket
-from contextlib import contextmanager
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from dashboard.figures.network import paths_through
-from promptcause.cli import main
+from tests.support.dashboard import serving
 from tests.support.studies import write_jsonl
 from warehouse.draft import Draft
 
 MODEL = "<img src=x onerror=alert(1)> ![m](/image)"
 LEVEL = '</script><a href="/link">**l**</a>'
-
-
-@contextmanager
-def serving(study):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with study.start("dashboard", "--port", str(port)) as process:
-        try:
-            assert f"http://127.0.0.1:{port}" in process.stderr.readline()
-            yield port
-        finally:
-            process.terminate()
-        assert "Traceback" not in process.communicate()[1]
-
-
-def status_for(port, host):
-    connection = http.client.HTTPConnection("127.0.0.1", port)
-    connection.request("GET", "/", headers={"Host": host})
-    return connection.getresponse().status
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
@@ -52,7 +30,6 @@ def test_every_page_shows_a_new_run_and_keeps_text_as_text(study):
         draft.publish(lambda: None)
 
     with serving(study) as port, sync_playwright() as playwright:
-        assert (status_for(port, "localhost"), status_for(port, "elsewhere.invalid")) == (200, 400)
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         expect.set_options(timeout=60_000)
         faults, addresses = [], []
@@ -83,13 +60,6 @@ def test_every_page_shows_a_new_run_and_keeps_text_as_text(study):
         for url in addresses
         if not url.startswith((home, "data:", "blob:")) or url.endswith("/image")
     ] == []
-
-
-def test_it_serves_loopback_only(study, capsys):
-    with Draft(study.path) as draft:
-        draft.publish(lambda: None)
-    assert main(["dashboard", str(study.path), "--host", "elsewhere.invalid"]) == 2
-    assert "this machine only" in capsys.readouterr().err
 
 
 def test_choosing_a_node_leaves_the_paths_through_it():

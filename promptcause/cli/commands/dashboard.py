@@ -10,7 +10,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--port", metavar="P", type=port_number, help="default: the first free from 8501"
     )
-    parser.add_argument("--host", metavar="H", default="127.0.0.1", help="a loopback address")
+    parser.add_argument(
+        "--host",
+        metavar="H",
+        default="127.0.0.1",
+        help="any but loopback needs a secret in PROMPTCAUSE_DASHBOARD_SECRET",
+    )
 
 
 def execute(arguments: Namespace) -> None:
