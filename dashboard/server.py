@@ -14,6 +14,7 @@ from streamlit.web.bootstrap import load_config_options
 
 from dashboard.access import LOOPBACK_NAMES, Gate, SignIn
 from dashboard.app import show
+from dashboard.theme import STREAMLIT_OPTIONS
 from warehouse.errors import UserError
 from warehouse.reading import read
 
@@ -26,8 +27,7 @@ _OPTIONS = {
     "client.toolbarMode": "viewer",
     "server.fileWatcherType": "none",
     "server.headless": True,
-    "theme.light.primaryColor": "#2b7bba",
-    "theme.dark.primaryColor": "#5aa6e0",
+    **STREAMLIT_OPTIONS,
 }
 
 
