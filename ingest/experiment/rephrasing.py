@@ -16,10 +16,14 @@ _SYSTEM = (
     "[BLOCK 1] as it is. Reply with the rewritten description and nothing else."
 )
 # Small models solve the task instead of rewriting it, unless they have seen this once.
-_EXAMPLE_TASK = "Given a list of words, return how many of them have more than 4 letters."
+# They also copy from it: after an example about a list, they turn every task into one about a list.
+_EXAMPLE_TASK = (
+    "A car park is free for the first hour and costs 2 coins for each hour after that, up to 15 "
+    "coins in all. Return the price of a stay."
+)
 _EXAMPLE_ANSWER = (
-    "You receive a list of words. Count the words that are longer than 4 letters, and return that "
-    "count."
+    "Parking costs nothing for the first hour, and every later hour costs 2 coins. The total is "
+    "never more than 15 coins. Return what a stay costs."
 )
 _LEAD_IN = re.compile(
     r"(?i)\A(?:sure|certainly|here is|here's|rewritten|task description).{0,80}:\s*\n"
