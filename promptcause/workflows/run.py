@@ -4,6 +4,7 @@ import importlib.metadata
 import json
 import platform
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 
 from ingest.experiment.collection import collect
@@ -17,6 +18,7 @@ from ingest.measuring.stage import measure_missing
 from ingest.parsing.stage import parse_missing
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import Study, load_study
+from ingest.study.settings import Grading
 from promptcause.workflows.edge_rules import edge_rules
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs, mark_up_to_date
 from promptcause.workflows.stages import STAGES
@@ -36,7 +38,11 @@ _RECORDED_PACKAGES = {
 
 
 def run_study(
-    target: Path, *, until: str = STAGES[-1], pilot: int | None = None
+    target: Path,
+    *,
+    until: str = STAGES[-1],
+    pilot: int | None = None,
+    pool_of: Callable[[Grading], Pool] = Pool,
 ) -> ExplainedError | None:
     """Do what is missing, and publish.
 
@@ -52,7 +58,7 @@ def run_study(
         inputs = load_inputs(study)
         edge_rules(inputs)  # a wrong rule must stop the run before anything is spent
         stages = STAGES[: STAGES.index(until) + 1]
-        with Pool(study.settings.grading) as pool:
+        with pool_of(study.settings.grading) as pool:
             can_grade = _start_grader(pool, inputs, is_needed="grade" in stages)
             with Draft(study.folder) as draft:
                 run = _Run(inputs, draft, pool, progress, stages)
