@@ -17,6 +17,8 @@ TRUNCATED = "truncated_replies"
 # Losses that can make a level look better or worse than it is.
 LOSSES = ("filtered_replies", "missing_replies", "failed_rephrasings")
 READABLE = "readable_explanations"
+# These say only that something could not be estimated, and cast no doubt on the rest.
+GAPS = ("effects", "intervals", "graph", "graph_features")
 _TOLERATED_SHARE = 0.05
 _WORD_COUNT_SHOULD = {
     "length=short": ("short_is_shorter", -1),

@@ -9,6 +9,8 @@ from analysis.effects import Effect
 from analysis.phrases import amount, counted, listed, quoted, unit
 from analysis.study import MIN_PROBLEMS, OUTCOMES, REPHRASED, Bools, Check, Level, Observations
 
+# Said of a change that is neither better nor worse, since it may come from what went unmeasured.
+ONLY_WHERE_MEASURED = "only where it could be measured, and that also changes with the wording"
 _TOLERATED_GAP = 0.05
 
 
@@ -113,7 +115,7 @@ def _finding(effect: Effect, is_combined: bool, loses_some: bool) -> str:
         f"{counted(effect.n_problems, 'problem')})"
     )
     if loses_some:
-        sentence += ", but only where it could be measured, and that also changes with the wording"
+        sentence += f", but {ONLY_WHERE_MEASURED}"
     elif metric.good_direction:
         is_better = rises == (metric.good_direction == "higher")
         sentence += f", which is {'better' if is_better else 'worse'}"

@@ -35,7 +35,7 @@ _COLUMNS = {
         n_problems integer, exploratory boolean, in_graph boolean""",
     "results.mediators": f"""
         {_KEY}, feature varchar, rank integer, effect double, {_RANGE}, feature_shift double,
-        exploratory boolean""",
+        exploratory boolean, clear boolean""",
     "results.explanations": f"""
         {_KEY}, metric_rank integer, effect double, explained double, unexplained double, {_RANGE},
         exploratory boolean, note varchar""",
@@ -167,6 +167,7 @@ def write_explanations(
                     "feature": mediator.feature.name,
                     "rank": rank,
                     "feature_shift": mediator.shift.value,
+                    "clear": any(mediator is one for one in each.leading),
                 }
                 for rank, mediator in enumerate(each.mediators, start=1)
             ]
