@@ -118,7 +118,7 @@ class _Comparison:
             estimate, error = coefficient
             known = (model, level, measure, n, estimate, estimate.value / spread)
             n_effective = self._regression.effective_problems[i]
-            if note := _why_no_interval(n, n_varying[i], n_effective, error):
+            if note := why_no_interval(n, n_varying[i], n_effective, error):
                 yield Effect(*known, note=note)
             else:
                 yield Effect(*known, error, estimate.interval())
@@ -135,7 +135,7 @@ class _Comparison:
         return "the level always changes together with something else, so they cannot be told apart"
 
 
-def _why_no_interval(
+def why_no_interval(
     n_compared: int, n_varying: int, n_effective: float, std_error: float
 ) -> str | None:
     needed = f"and it takes {MIN_PROBLEMS} to tell a real change from luck"
