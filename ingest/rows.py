@@ -40,6 +40,7 @@ class Sample(NamedTuple):
     reply_id: str | None = None
     cost_usd: float | None = None
     imported_values: dict[str, float | None] | None = None
+    imported_finish_reason: str | None = None
 
     @property
     def program_id(self) -> str:

@@ -1,11 +1,11 @@
 -- Grain: one row per sample that the study asks for, with whatever is known of it.
 select
-    samples.* exclude (extraction_id),
+    samples.* exclude (extraction_id, imported_finish_reason),
     prompts.problem_id,
     problems.status as problem_status,
     replies.request,
     replies.served_model,
-    replies.finish_reason,
+    coalesce(replies.finish_reason, samples.imported_finish_reason) as finish_reason,
     replies.output_tokens,
     extractions.code,
     gradings.outcomes,
