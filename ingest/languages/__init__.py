@@ -1,1 +1,1 @@
-"""What measuring needs to know about each programming language."""
+"""The languages of programs. Another is one package here and one line in `registry.py`."""

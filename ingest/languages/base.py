@@ -1,16 +1,50 @@
-"""The description of a language, from which every metric works."""
+"""The description of a language, from which reading, extraction, grading and metrics work."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from re import Pattern
 
+import tree_sitter
 from tree_sitter import Node
+
+from ingest.languages.toolchain import Toolchain
+
+MAX_CHARACTERS = 100_000
+"""A longer program is a model repeating itself, and could take the tools minutes."""
+
+
+@dataclass(frozen=True)
+class Braces:
+    """How to find the way around a language that has braces and the comments of C."""
+
+    fence_tags: Pattern[str]
+    references: frozenset[str]
+    """Nodes whose words can name something that is defined elsewhere."""
+    bindings: frozenset[tuple[str, str | None]]
+    """Where such a node declares its name instead: its parent's kind, and its field."""
+    functions: frozenset[str]
+    parameters: frozenset[str]
+    """Nodes whose declarations hold in the function around them."""
+    scopes: frozenset[str]
+    """Nodes whose declarations hold inside them."""
+    only_a_name: Pattern[str]
+    """Finds a declaration that defines nothing, such as a prototype or an import."""
+    demo_names: frozenset[str]
+    """Top-level code that uses one of these is a demonstration."""
+    setting: Pattern[str]
+    """Finds top-level code that the code after it may depend on without naming it."""
+    program: Pattern[str]
+    """Finds the sign of a whole program."""
+    reads_input: Pattern[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
     """Node kinds and field names are those of the language's tree-sitter grammar."""
 
+    title: str
+    spellings: Pattern[str]
     suffix: str
     grammar: Callable[[], object]
     packages: tuple[str, ...]
@@ -28,3 +62,13 @@ class Language:
     """The language's own parser, where tree-sitter is too forgiving."""
     reformat: Callable[[str], str | None] | None = None
     security_rules: Path | None = None
+
+    # Python has neither: its own parser reads it, and the sandbox's server runs it.
+    braces: Braces | None = None
+    find_toolchain: Callable[[], Toolchain] | None = None
+    """Raises UserError if this machine has none."""
+
+    def parse(self, code: str) -> Node:
+        """Give a tree even for broken code."""
+        parser = tree_sitter.Parser(tree_sitter.Language(self.grammar()))
+        return parser.parse(code.encode(errors="replace")).root_node

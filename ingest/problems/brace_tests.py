@@ -1,0 +1,88 @@
+"""Splitting a file of asserts into tests, in a language with braces."""
+
+import re
+
+from tree_sitter import Node
+
+from ingest.languages.base import Braces, Language
+from ingest.languages.pieces import Piece, joined, pieces_in, pieces_of, walk
+from ingest.problems.problem import AssertTest, BadRecordError, Problem
+
+_ALWAYS_TRUE = re.compile(r"[\w.]*assert\s*\(\s*true\s*(?:,[^()]*)?\)\s*;?")
+
+
+def split_tests(source: str, problem: Problem, language: Language) -> tuple[AssertTest, ...]:
+    """Return one test for each statement that asserts, at the top level or in the one test function.
+
+    The first test's set-up begins with the code that stands outside that function.
+    """
+    braces = language.braces
+    assert braces is not None
+    outside, statements = [], pieces_of(source, language)
+    if not all(piece.is_whole for piece in statements):
+        raise BadRecordError(
+            f"the field `test` is not valid {language.title}: its braces do not match.",
+            "correct the test's source.",
+        )
+    asserting = _names_that_assert(statements, set())
+    if holder := _test_function(statements, asserting, braces):
+        function, body = holder
+        outside = [piece for piece in statements if not function.binds & (piece.uses | piece.binds)]
+        statements = pieces_in(body, source.encode(), language)
+        asserting = _names_that_assert(statements, asserting)
+    if statements and statements[-1].code.startswith("return"):
+        statements.pop()
+
+    tests, setup = [], [joined(outside)]
+    for piece in statements:
+        if any(_returns(node, braces) for node in piece.nodes):
+            raise BadRecordError(
+                f"the field `test` returns early, in `{piece.code[:60]}`.",
+                "let each test fail by an assert.",
+            )
+        if _ALWAYS_TRUE.fullmatch(piece.code):
+            continue  # It says nothing of the program, and would be a free pass.
+        calls_it = problem.entry_point in piece.uses and piece is statements[-1]
+        if not piece.binds and (calls_it or _can_fail(piece, asserting)):
+            tests.append(AssertTest(tuple(setup), piece.text))
+            setup = []
+        else:
+            setup.append(piece.text)
+    return tuple(tests)
+
+
+def _test_function(
+    pieces: list[Piece], asserting: set[str], braces: Braces
+) -> tuple[Piece, Node] | None:
+    """Find the function that holds all the tests, such as `main`, and its body."""
+    calls = [piece for piece in pieces if not piece.binds and _can_fail(piece, asserting)]
+    for piece in reversed([each for each in pieces if each.defines & asserting]):
+        is_only_call = len(calls) == 1 and calls[0].code.rstrip(";") == f"{min(piece.binds)}()"
+        if is_only_call or not calls:
+            nodes = (each for node in piece.nodes for each in walk(node))
+            body = next((node for node in nodes if node.type in braces.scopes), None)
+            return body and (piece, body)
+    return None
+
+
+def _names_that_assert(pieces: list[Piece], known: set[str]) -> set[str]:
+    names = set(known)
+    while more := {n for piece in pieces if _can_fail(piece, names) for n in piece.defines} - names:
+        names |= more
+    return names
+
+
+def _can_fail(piece: Piece, asserting: set[str]) -> bool:
+    words = (each for node in piece.nodes for each in walk(node) if not each.child_count)
+    return bool(piece.uses & asserting) or any(
+        word.type == "throw"
+        or (word.type.endswith("identifier") and word.text in (b"assert", b"exit", b"abort"))
+        for word in words
+    )
+
+
+def _returns(node: Node, braces: Braces) -> bool:
+    """Say whether it can leave the function that it stands in."""
+    if node.type in braces.functions:
+        return False
+    return node.type == "return" or any(_returns(child, braces) for child in node.children)

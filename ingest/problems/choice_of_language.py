@@ -1,0 +1,45 @@
+"""Reading a record as a problem in the language that it, or else the study, asks for."""
+
+from dataclasses import replace
+from typing import Any
+
+from ingest.languages.registry import LANGUAGES, language_named
+from ingest.problems import humaneval, humaneval_x
+from ingest.problems.layouts import layout_of
+from ingest.problems.problem import BadRecordError, Problem, StdinTest, text_field
+from ingest.study.suggestions import suggest
+
+# HumanEval-X has no field for the language, and begins each id with it.
+_OTHERS_IN_HUMANEVAL_X = ("Java", "Go", "Rust")
+
+
+def read_problem(problem_id: str, record: dict[str, Any], study_language: str) -> Problem:
+    layout = layout_of(record)
+    spelling = text_field(record, "language", required=False).strip()
+    prefix = problem_id.partition("/")[0]
+    if layout is humaneval_x and (language_named(prefix) or prefix in _OTHERS_IN_HUMANEVAL_X):
+        spelling = spelling or prefix
+    language = language_named(spelling) if spelling else study_language
+    if language is None:
+        raise BadRecordError(
+            f"this problem's language is {spelling!r}, in which programs cannot be graded.",
+            suggest(spelling, LANGUAGES),
+        )
+    if layout is humaneval_x or (layout is humaneval and language != "python"):
+        return humaneval_x.read(problem_id, record | {"language": language})
+    problem = layout.read(problem_id, record)
+    return problem if language == "python" else _translated(problem, language)
+
+
+def _translated(problem: Problem, language: str) -> Problem:
+    """Only standard input and output mean the same in every language."""
+    braces = LANGUAGES[language].braces
+    assert braces is not None
+    is_portable = all(isinstance(test, StdinTest) for test in problem.tests)
+    return replace(
+        problem,
+        language=language,
+        after="" if problem.after.lstrip().startswith("```python") else problem.after,
+        tests=problem.tests if is_portable else (),
+        references=tuple(filter(braces.program.search, problem.references)),
+    )
