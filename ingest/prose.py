@@ -10,6 +10,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _FENCE = re.compile(r"\s*(?:```|~~~)")
+COMMENT = re.compile(r"(/\*(?s:.*?)(?:\*/|\Z)|(?<![^\s;{}])//.*(?:\n[ \t]*//.*)*)")
+"""A comment in a language with braces. Neighbouring lines of `//` are one."""
+BRACE_CODE = re.compile(
+    r"\s*+(?:#\s*(?:include|define|undef|if|else|endif|pragma)|//|[{})\]]|['\"]use strict"
+    r"|(?:template|import|else)\b|(?:public|private):|[a-z_$][\w$.:<>,*& ]*[(=](?<! \())"
+    r"|.*(?:[;{]|;\s*\})\s*(?://.*)?$"
+)
+"""A line that is code in such a language."""
+_OPENS_BRACES = re.compile(r"(?m)\)\s*+(?:=>\s*+)?\{[ \t\r]*$")
+_COMMENT_MARKS = re.compile(r"(?m)^[ \t]*+(?:/\*+|//+|\*(?!/))|\*/\Z")
 _DOCSTRING_QUOTE = re.compile(r"""(\"{3}|'{3})""")
 _OPENS_CODE = re.compile(r"\s*(?:(?:async )?def \w+\s*\(|class \w+\s*[:(])")
 _CODE = re.compile(
@@ -29,6 +39,7 @@ _DATA_HEADING = re.compile(r"[\W_]*+(?:sample |example )?(?:input|output)[\W\d_]
 _LABELLED_DATA = re.compile(r"\W*(?:input|output)\s*:\s*(?:\w+\s*=|[-\d\[({\"']|true|false)", re.I)
 _CALL_WITH_LITERAL = re.compile(r"\w\((?:\w+\s*=\s*)?(?:[-\d\[({\"']|True|False|None)")
 _RESULT = re.compile(r"==|=>|->|➞|→|#|\)\s*(?:=|$|should|returns?\b|gives\b|is\b)")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SENTENCE = re.compile(r"\s*+[A-Z][^\[\]{}=<>]*+")
 _WORDS_IN_A_SENTENCE, _WORDS_IN_A_LONG_LINE = 5, 10
@@ -41,14 +52,17 @@ class Part(NamedTuple):
 
 
 def split_prose(text: str, *, in_docstrings: bool, in_examples: bool = False) -> list[Part]:
-    """Cut the text into parts that join up to it again.
+    """Cut the text into parts that join up to it again, but for the marks of comments.
 
-    With `in_docstrings`, the sentences in a function's docstring count as prose too. With
-    `in_examples`, so does a paragraph that has an example in it or stands among examples.
+    With `in_docstrings`, the sentences in a function's docstring or comment count as prose too.
+    With `in_examples`, so does a paragraph that has an example in it or stands among examples.
     """
     pieces = []
     is_prose = False
-    for piece, verdict in _classified(text, in_docstrings, in_examples):
+    is_a_stub = in_docstrings and _leaves_a_function_open(text)
+    for piece, verdict in (
+        _classified_in_braces(text) if is_a_stub else _classified(text, in_docstrings, in_examples)
+    ):
         is_prose = is_prose if verdict is None else verdict
         pieces.append((piece, is_prose))
     groups = itertools.groupby(pieces, key=lambda piece: piece[1])
@@ -62,7 +76,7 @@ def _classified(
     examples = _Examples()
     in_fence = in_code = False
     open_quote = ""
-    for line in re.findall(r"[^\n]*\n|[^\n]+", text):
+    for line in _LINE.findall(text):
         if not open_quote:
             if _FENCE.match(line):
                 is_one_line = line.count("```") > 1
@@ -80,6 +94,27 @@ def _classified(
                 yield piece, False
             else:
                 yield piece, examples.is_prose(piece) if open_quote and in_docstrings else False
+
+
+def _leaves_a_function_open(text: str) -> bool:
+    """Recognise the statement of a function in a language with braces, whatever is around it."""
+    code, n_comments = COMMENT.subn("", text)
+    return n_comments > 0 and code.count("{") > code.count("}") and bool(_OPENS_BRACES.search(code))
+
+
+def _classified_in_braces(text: str) -> Iterator[tuple[str, bool | None]]:
+    """The prose of such a statement is in its comments, and in what a template puts around it."""
+    around = _Examples()
+    for place, stretch in enumerate(COMMENT.split(text)):
+        if place % 2:
+            inside = _Examples()
+            # Its marks become spaces, so that they are no words and end no sentence.
+            blanked = _COMMENT_MARKS.sub(lambda marks: " " * len(marks[0]), stretch)
+            yield from ((line, inside.is_prose(line)) for line in _LINE.findall(blanked))
+            continue
+        for line in _LINE.findall(stretch):
+            is_code = line[0] in " \t" or BRACE_CODE.match(line) or _FENCE.match(line)
+            yield line, False if is_code and line.strip() else around.is_prose(line)
 
 
 class _Examples:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ingest.languages.registry import LANGUAGES
 from ingest.problems.problem import Problem
 from ingest.providers.base import Messages
 from ingest.study.factors import Wording
@@ -9,12 +10,15 @@ from ingest.study.factors import Wording
 
 def with_instruction(problem: Problem, statement: str) -> str:
     """The instruction goes first, so that a base model can continue a function's stub."""
+    language = LANGUAGES[problem.language].title
     if not problem.entry_point:
-        instruction = "Write a Python program that reads standard input and prints the answer."
+        instruction = f"Write a {language} program that reads standard input and prints the answer."
     elif problem.quote:
-        instruction = "Complete this Python function."
+        instruction = f"Complete this {language} function."
     else:
-        instruction = f"Solve this task in Python, with a function named `{problem.entry_point}`."
+        instruction = (
+            f"Solve this task in {language}, with a function named `{problem.entry_point}`."
+        )
     return f"{instruction}\n\n{statement.lstrip(chr(10))}"
 
 

@@ -30,6 +30,9 @@ _LEAD_IN = re.compile(
 )
 _FENCED = re.compile(r"(?ms)^[ \t]*```[^\n]*\n(.*?)(?:^[ \t]*```|\Z)")
 _CODE = re.compile(r"(?m)^\s*+(?:def |class |import )|\b(?:print|input)\(")
+_CODE_IN_ANY_LANGUAGE = re.compile(
+    rf"{_CODE.pattern}|[;{{]\s*$|\breturn\b.*\}}|\b(?:const|let|function) "
+)
 _MARKER = re.compile(r"(?<![ \t])[ \t]*+\[BLOCK (\d+)\][ \t]*\n?")
 
 
@@ -38,7 +41,8 @@ class ProtectedText:
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        parts = split_prose(problem.description, in_docstrings=False)
+        description = problem.description.replace("\n" + problem.margin, "\n")
+        parts = split_prose(description, in_docstrings=False)
         prose = [place for place, part in enumerate(parts) if part.is_prose] or [len(parts)]
         self._head = _text_of(parts[: prose[0]])
         self._middle = parts[prose[0] : prose[-1] + 1]
@@ -64,7 +68,7 @@ class ProtectedText:
 
     def statement_from(self, reply: str) -> str | None:
         """Return the whole statement around the rephrased prose, or None if there is no prose."""
-        pieces = _MARKER.split(_prose_of(reply))
+        pieces = _MARKER.split(_prose_of(reply, self._problem))
         if not "".join(pieces[::2]).strip():
             return None
         blocks = {str(number): block for number, block in enumerate(self._blocks, 1)}
@@ -82,12 +86,18 @@ class ProtectedText:
             text = opening + text.lstrip()
         if self._problem.quote and text.endswith((self._problem.quote[0], "\\")):
             text += " "  # Either would run into the docstring's closing marks.
-        return self._problem.before + self._head + text + self._tail + self._problem.after
+        description = (self._head + text + self._tail).replace("\n", "\n" + self._problem.margin)
+        return self._problem.before + description + self._problem.after
 
     def _laid_out(self, prose: str) -> str:
         if not prose.strip():
             return ""
-        if quote := self._problem.quote:
+        if (quote := self._problem.quote) == "*/":
+            # The prose stays inside its comment, as deep as the line that closes it.
+            _, _, last_line = self._problem.description.rpartition("\n")
+            depth = " " if self._problem.margin else last_line * last_line.isspace()
+            prose = textwrap.indent(prose.replace(quote, "* /"), depth)
+        elif quote:
             # The prose stays inside its docstring, at the docstring's depth.
             prose = prose.replace(quote, "'''" if quote == '"""' else '"""')
             last_line = self._problem.before.rsplit("\n", 1)[-1]
@@ -95,10 +105,11 @@ class ProtectedText:
         return prose if prose.endswith("\n") else prose + "\n"
 
 
-def _prose_of(reply: str) -> str:
+def _prose_of(reply: str, problem: Problem) -> str:
     """Leave out the rephraser's chatter and its code, which would hand the coder an answer."""
     text = _LEAD_IN.sub("", without_reasoning(reply).replace("\r\n", "\n").strip())
-    return _FENCED.sub(lambda block: "" if _CODE.search(block[1]) else block[1], text).strip()
+    code = _CODE if problem.language == "python" else _CODE_IN_ANY_LANGUAGE
+    return _FENCED.sub(lambda block: "" if code.search(block[1]) else block[1], text).strip()
 
 
 def _instruction(task: str, instructions: Sequence[str]) -> str:

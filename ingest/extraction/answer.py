@@ -5,9 +5,11 @@ import textwrap
 from contextlib import suppress
 
 from ingest.extraction.blocks import Stretch, stretches_of, without_reasoning
+from ingest.extraction.braces import answer_in_braces
 from ingest.extraction.function import function_answer
 from ingest.extraction.script import script_answer
 from ingest.extraction.statements import parse
+from ingest.languages.registry import LANGUAGES
 from ingest.problems.problem import Problem
 
 VERSION = 1
@@ -21,6 +23,8 @@ _HOLDS_CODE = re.compile(r"(?m)^[ \t]*(?:def|class|import|from) \w|\bprint\(")
 def extract_code(reply: str, problem: Problem) -> str | None:
     """Return the reply's program; failing that its broken attempt, or None if it has no code."""
     text = without_reasoning(reply.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff"))
+    if (language := LANGUAGES[problem.language]).braces:
+        return answer_in_braces(text, problem, language)
     blocks, code = [], None
     with suppress(RecursionError):  # Absurd nesting costs only this reply.
         # Bare code is not searched for fences, which could stand in one of its strings.

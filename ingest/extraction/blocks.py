@@ -1,4 +1,4 @@
-"""Cutting a reply into the stretches of text that might be Python."""
+"""Cutting a reply into the stretches of text that might be code."""
 
 import re
 from collections.abc import Iterator
@@ -32,8 +32,8 @@ def without_reasoning(reply: str) -> str:
     return answer if is_thinking else answer + reply[start:]
 
 
-def stretches_of(reply: str) -> Iterator[Stretch]:
-    """Yield the Python or untagged fenced blocks, and the text between fences, in order."""
+def stretches_of(reply: str, tags: re.Pattern[str] = _PYTHON_TAG) -> Iterator[Stretch]:
+    """Yield the fenced blocks with one of these tags, and the text between fences, in order."""
     reply = _SQUARE_TAGS.sub(lambda m: m[1] if "```" in m[1] else f"\n```\n{m[1]}\n```\n", reply)
     lines = reply.split("\n")
     last_quotes = max((n for n, line in enumerate(lines) if '"""' in line), default=-1)
@@ -48,8 +48,8 @@ def stretches_of(reply: str) -> Iterator[Stretch]:
         if ">" in opening[1]:
             content = re.sub(r"(?m)^[ \t]*> ?", "", content)
         if opening[3].lower() in _MARKDOWN_TAGS:
-            yield from stretches_of(content)
-        elif _PYTHON_TAG.fullmatch(opening[3]):
+            yield from stretches_of(content, tags)
+        elif tags.fullmatch(opening[3]):
             yield Stretch(content, "closed" if is_closed else "unclosed")
     yield Stretch("\n".join(lines[start:]), "none")
 

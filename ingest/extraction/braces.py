@@ -63,7 +63,7 @@ def _function(
     blocks: list[Block], problem: Problem, language: Language, braces: Braces
 ) -> str | None:
     entry = problem.entry_point
-    places = [n for n, block in enumerate(blocks) if any(entry in p.defines for p in block)]
+    places = [n for n, block in enumerate(blocks) if any(_is_entry(p, entry) for p in block)]
     if not places:
         return None
     place = next((n for n in reversed(places) if not _lacks_a_part(blocks[n], entry)), places[-1])
@@ -80,6 +80,11 @@ def _function(
     others = [*blocks[place + 1 :], *blocks[:place][::-1]]
     kept = _needed(answer, roots)
     return joined([*_borrowed(kept, others, given, braces), *kept])
+
+
+def _is_entry(piece: Piece, entry: str) -> bool:
+    """A variable in a body may have the function's name."""
+    return entry in piece.defines and bool(re.search(r"[({]|=>", piece.code))
 
 
 def _lacks_a_part(block: Block, entry: str) -> bool:
@@ -112,7 +117,12 @@ def _needed(block: Block, roots: Iterable[Piece]) -> Block:
 
 def _open_names(pieces: Block) -> set[str]:
     """A prototype leaves its name open, and an import does not."""
-    met = {n for p in pieces for n in p.binds if p.defines or not p.code.endswith(");") or "=" in p.code}
+    met = {
+        n
+        for p in pieces
+        for n in p.binds
+        if p.defines or not p.code.endswith(");") or "=" in p.code
+    }
     return {name for piece in pieces for name in piece.uses} - met
 
 

@@ -2,15 +2,20 @@
 
 import functools
 import secrets
-from collections.abc import Callable
+from dataclasses import replace
 
-from ingest.grading.sandbox.protocol import Command, Ending, Job
+from ingest.grading.sandbox.protocol import Command, Job
 from ingest.grading.verdicts import TimeLimits, Verdict, judge_script
 from ingest.grading.worker import Worker
 from ingest.languages.pieces import joined, pieces_of
 from ingest.languages.registry import LANGUAGES
 from ingest.languages.toolchain import RUN_VARIABLE, Function, Recipe, Toolchain
 from ingest.problems.problem import AssertTest, Problem, StdinTest
+from warehouse.errors import UserError
+from warehouse.keys import key_of
+
+VERSION = 1
+"""Raise this when a change here or to a toolchain could give a stored program another outcome."""
 
 BUILD_SECONDS = 30
 _DETAIL_CHARACTERS = 300
@@ -26,6 +31,35 @@ def toolchain_of(language: str) -> Toolchain:
     find = LANGUAGES[language].find_toolchain
     assert find is not None
     return find()
+
+
+def toolchain_key(language: str) -> str:
+    """A run that grades nothing needs no toolchain, so a missing one is no error here."""
+    try:
+        return key_of(VERSION, language, toolchain_of(language).description)
+    except UserError:
+        return key_of(language)
+
+
+def check_toolchain(worker: Worker, language: str, memory_mb: int, *, is_function: bool) -> None:
+    """Grade one program on a test that it must pass, and on one that it must not."""
+    canary = toolchain_of(language).canary
+    problem = Problem("canary", "", language=language)
+    if is_function:
+        asserts = [AssertTest(("",), f"{canary.asserts}(twice(20) == {n});") for n in (40, 20)]
+        code, problem = canary.function, replace(problem, entry_point="twice", tests=tuple(asserts))
+    else:
+        runs = [StdinTest(b"20\n", expected) for expected in (b"40", b"20")]
+        code, problem = canary.script, replace(problem, tests=tuple(runs))
+    verdicts = grade_with_toolchain(worker, problem, code, TimeLimits(30, 30), memory_mb)
+    for verdict, expected in zip(verdicts, ("pass", "wrong"), strict=True):
+        if verdict.outcome != expected:
+            raise UserError(
+                f"the grader failed its self-test in {LANGUAGES[language].title}: a program that "
+                f"should get `{expected}` got `{verdict.outcome}` ({verdict.detail}).",
+                where="study.toml, section [grading]",
+                fix="check `memory_mb`, and that TMPDIR names a folder where programs may be run.",
+            )
 
 
 def grade_with_toolchain(
@@ -48,7 +82,7 @@ def grade_with_toolchain(
             ending = worker.run(job._replace(stdin=test.stdin, command=tuple(recipe.run)))
             verdicts.append(judge_script(ending, test))
         else:
-            verdicts += _run_tests(worker.run, job, recipe.run, len(verdicts), len(problem.tests))
+            verdicts += _run_tests(worker, job, recipe.run, len(verdicts), len(problem.tests))
         if verdicts[-1].outcome == "timeout":
             job = job._replace(seconds=limits.after_a_timeout)
     return verdicts
@@ -81,12 +115,13 @@ def _built(worker: Worker, recipe: Recipe) -> dict[str, bytes]:
 
 
 def _run_tests(
-    run: Callable[[Job], Ending], job: Job, command: Command, first: int, n_tests: int
+    worker: Worker, job: Job, command: Command, first: int, n_tests: int
 ) -> list[Verdict]:
     """Run the tests from `first` on in one process, and return at least one verdict."""
     secret = secrets.token_hex(16)
     told = command._replace(environment=(*command.environment, f"{RUN_VARIABLE}={secret} {first}"))
-    ending = run(job._replace(command=tuple(told), steps=((),) * n_tests, first_step=first))
+    steps = (("call", ()),) * n_tests  # Only counted, to give each test a clock of its own.
+    ending = worker.run(job._replace(command=tuple(told), steps=steps, first_step=first))
     lines = ending.output.split(b"\n", n_tests - first)[:-1]
     verdicts = [_verdict(line[:1000].decode(errors="replace"), secret) for line in lines]
     if ending.kind == "excess":  # The tests share the folder, so no one test is to blame.
@@ -99,7 +134,9 @@ def _run_tests(
 
 def _verdict(line: str, secret: str) -> Verdict:
     match line.split(" ", 3):
-        case [given, "pass", seconds, _] if given == secret and seconds.replace(".", "", 1).isdecimal():
+        case [given, "pass", seconds, _] if (
+            given == secret and seconds.replace(".", "", 1).isdecimal()
+        ):
             return Verdict("pass", seconds=float(seconds))
         case [given, outcome, _, detail] if given == secret:
             return Verdict("wrong" if outcome == "wrong" else "error", detail[:_DETAIL_CHARACTERS])

@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
+from ingest.grading.commands import check_toolchain, grade_with_toolchain
 from ingest.grading.verdicts import TimeLimits, Verdict, grade
 from ingest.grading.worker import Worker, cannot_isolate
 from ingest.problems.problem import CallTest, Problem, StdinTest
@@ -56,9 +57,13 @@ class Pool:
         for worker in self._workers:  # One that is still starting leaves when this process does.
             worker.close()
 
-    def start(self) -> None:
-        """Start one worker now, to learn early whether this machine can grade."""
-        self._idle[()].append(self._take(()))
+    def start(self, problems: Iterable[Problem] = ()) -> None:
+        """Start one worker now, to learn early whether this machine can grade these problems."""
+        self._idle[()].append(worker := self._take(()))
+        kinds = {(each.language, bool(each.entry_point)) for each in problems if each.tests}
+        for language, is_function in sorted(kinds):
+            if language != "python":
+                check_toolchain(worker, language, self._settings.memory_mb, is_function=is_function)
 
     def grade(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, list[Verdict]]]:
         """Yield each task with its verdicts, in the order in which they finish."""
@@ -83,7 +88,11 @@ class Pool:
                 self._not_installed.add(packages)
         if worker is None:
             worker = self._take(packages := ())
-        verdicts = grade(worker, *task)
+        problem, code, limits = task
+        if problem.language == "python" or code is None:
+            verdicts = grade(worker, problem, code, limits)
+        else:
+            verdicts = grade_with_toolchain(worker, problem, code, limits, self._settings.memory_mb)
         self._idle[packages].append(worker)
         return task, verdicts
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import duckdb
 
+from ingest.grading.commands import toolchain_key
 from ingest.grading.pool import Pool, Task
 from ingest.grading.verdicts import TimeLimits
 from ingest.grading.worker import interpreter_command
@@ -76,8 +77,15 @@ class Grader:
         self._problems = problems
         self._pool = pool
         environment = environment_key(settings)
+        languages = {each.language for each in problems.values()} - {"python"}
+        environments = {each: key_of(environment, toolchain_key(each)) for each in languages}
         self._contexts = {
-            problem_id: key_of(environment, each.entry_point, each.preamble, _spelt(each.tests))
+            problem_id: key_of(
+                environments.get(each.language, environment),
+                each.entry_point,
+                each.preamble,
+                _spelt(each.tests),
+            )
             for problem_id, each in problems.items()
         }
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from ingest.grading.comparison import same_output, same_value
 from ingest.grading.sandbox import plain
-from ingest.grading.sandbox.protocol import Job
+from ingest.grading.sandbox.protocol import Ending, Job
 from ingest.grading.worker import Worker
 from ingest.problems.asserts import COMPARISONS
 from ingest.problems.problem import AssertTest, CallTest, Problem, StdinTest
@@ -56,7 +56,10 @@ def grade(worker: Worker, problem: Problem, code: str | None, limits: TimeLimits
 
 
 def _run_script(worker: Worker, code: str, test: StdinTest, seconds: float) -> Verdict:
-    ending = worker.run(Job(code, seconds, stdin=test.stdin))
+    return judge_script(worker.run(Job(code, seconds, stdin=test.stdin)), test)
+
+
+def judge_script(ending: Ending, test: StdinTest) -> Verdict:
     if ending.kind != "done":
         return Verdict("timeout" if ending.kind == "timeout" else "error", ending.detail)
     if same_output(ending.output, test.expected):

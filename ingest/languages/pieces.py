@@ -98,7 +98,7 @@ def _names(nodes: list[Node], braces: Braces) -> tuple[frozenset[str], frozenset
     """Return the names that these nodes declare for others, and those that they leave open."""
     declared: defaultdict[str, set[int | None]] = defaultdict(set)
     mentioned: list[tuple[str, tuple[int, ...]]] = []
-    # Each node comes with its place in its parent, the scopes around it, and the innermost function.
+    # A node comes with its place in its parent, the scopes around it, and its function.
     unvisited: list[tuple[Node, tuple[str, str | None], tuple[int, ...], Node | None]]
     unvisited = [(node, ("", None), (), None) for node in nodes]
     while unvisited:

@@ -1,6 +1,7 @@
 """Python."""
 
 import keyword
+import re
 import warnings
 from pathlib import Path
 
@@ -36,6 +37,8 @@ def _reformat(code: str) -> str | None:
 
 
 PYTHON = Language(
+    title="Python",
+    spellings=re.compile(r"py|py3|python ?[\d.]*|pypy3?", re.IGNORECASE),
     suffix=".py",
     grammar=tree_sitter_python.language,
     packages=("tree-sitter-python", "black"),

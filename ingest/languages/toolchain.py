@@ -40,11 +40,21 @@ class Function(NamedTuple):
     tests: Sequence[AssertTest]
 
 
+class Canary(NamedTuple):
+    """Code that proves a toolchain before anything is spent."""
+
+    script: str
+    """Prints twice the number that it reads."""
+    function: str
+    """Defines `twice`, which returns twice its argument."""
+    asserts: str
+    """What a test calls on a condition."""
+
+
 class Toolchain(Protocol):
     description: str
     """Its version and its libraries: whatever could change a verdict."""
-    canary: str
-    """A program that prints twice the number that it reads."""
+    canary: Canary
 
     def script(self, code: str, memory_mb: int) -> Recipe:
         """Run the code as it is, on standard input."""

@@ -1,17 +1,6 @@
-"""Parsing with tree-sitter, which gives a tree even for broken code."""
+"""What the syntax tree says of a program's errors and comments."""
 
-import functools
-
-import tree_sitter
-
-from ingest.languages.base import Language
-
-MAX_CHARACTERS = 100_000
-"""A longer program is a model repeating itself, and could take the tools minutes."""
-
-
-def parse(code: str, language: Language) -> tree_sitter.Node:
-    return _parser(language).parse(code.encode()).root_node
+from ingest.languages.base import MAX_CHARACTERS, Language
 
 
 def count_syntax_errors(code: str, language: Language) -> int | None:
@@ -22,7 +11,7 @@ def count_syntax_errors(code: str, language: Language) -> int | None:
     if len(code) > MAX_CHARACTERS:
         return None
     count = 0
-    faulty = [parse(code, language)]
+    faulty = [language.parse(code)]
     while faulty:
         node = faulty.pop()
         # An error's own children are only the pieces of what could not be read.
@@ -40,7 +29,7 @@ def count_syntax_errors(code: str, language: Language) -> int | None:
 def without_comments(code: str, language: Language) -> str:
     # Walked here, since a tree-sitter query takes quadratic time on a long stretch of garbage.
     source, kept, position = code.encode(), [], 0
-    unvisited = [parse(code, language)]
+    unvisited = [language.parse(code)]
     while unvisited:
         node = unvisited.pop()
         if language.is_comment(node):
@@ -49,8 +38,3 @@ def without_comments(code: str, language: Language) -> str:
         else:
             unvisited += reversed(node.named_children)
     return b"".join([*kept, source[position:]]).decode()
-
-
-@functools.cache
-def _parser(language: Language) -> tree_sitter.Parser:
-    return tree_sitter.Parser(tree_sitter.Language(language.grammar()))

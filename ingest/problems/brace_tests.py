@@ -12,7 +12,7 @@ _ALWAYS_TRUE = re.compile(r"[\w.]*assert\s*\(\s*true\s*(?:,[^()]*)?\)\s*;?")
 
 
 def split_tests(source: str, problem: Problem, language: Language) -> tuple[AssertTest, ...]:
-    """Return one test for each statement that asserts, at the top level or in the one test function.
+    """Return one test for each statement that asserts, at the top level or in a test function.
 
     The first test's set-up begins with the code that stands outside that function.
     """

@@ -1,5 +1,6 @@
 """Reading a record as a problem in the language that it, or else the study, asks for."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from ingest.problems import humaneval, humaneval_x
 from ingest.problems.layouts import layout_of
 from ingest.problems.problem import BadRecordError, Problem, StdinTest, text_field
 from ingest.study.suggestions import suggest
+from warehouse.errors import UserError
 
 # HumanEval-X has no field for the language, and begins each id with it.
 _OTHERS_IN_HUMANEVAL_X = ("Java", "Go", "Rust")
@@ -25,10 +27,25 @@ def read_problem(problem_id: str, record: dict[str, Any], study_language: str) -
             f"this problem's language is {spelling!r}, in which programs cannot be graded.",
             suggest(spelling, LANGUAGES),
         )
-    if layout is humaneval_x or (layout is humaneval and language != "python"):
+    has_python_tests = "def check(" in str(record.get("test"))
+    if layout is humaneval_x or (
+        layout is humaneval and language != "python" and not has_python_tests
+    ):
         return humaneval_x.read(problem_id, record | {"language": language})
     problem = layout.read(problem_id, record)
     return problem if language == "python" else _translated(problem, language)
+
+
+def refuse_if_none_is_portable(problems: Collection[Problem], study_language: str) -> None:
+    """Say why nothing could be graded, when the study's language is the reason."""
+    ours = [problem for problem in problems if problem.language == study_language]
+    if study_language != "python" and not any(problem.tests for problem in ours):
+        raise UserError(
+            f"no problem has tests that a {LANGUAGES[study_language].title} program can take.",
+            where="study.toml, key problems.language",
+            fix="use problems that read standard input, or whose tests are in that language; "
+            "or take the key out.",
+        )
 
 
 def _translated(problem: Problem, language: str) -> Problem:

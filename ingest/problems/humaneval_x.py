@@ -16,7 +16,9 @@ FIELDS = ("task_id", "prompt", "declaration", "test")
 
 _PYTHON_CHECK = re.compile(r"(?m)^check\((\w+)\)")
 _LINE_COMMENTS = re.compile(r"(?P<margin>[ \t]*//+)(?P<text>.*(?:\n(?P=margin).*)*)")
-_STARRED_LINES = re.compile(r"/\*+(?P<text>.*\n(?P<margin> +\*)(?!/).*(?:\n(?P=margin)(?!/).*)*)\n *\*/")
+_STARRED_LINES = re.compile(
+    r"/\*+(?P<text>.*\n(?P<margin> +\*)(?!/).*(?:\n(?P=margin)(?!/).*)*)\n *\*/"
+)
 _BLOCK_COMMENT = re.compile(r"/\*+(?P<margin>)(?P<text>(?s:.*?))\*/")
 _WORDS_IN_A_DESCRIPTION = 5
 
@@ -27,7 +29,9 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     entry_point = text_field(record, "entry_point", required=False)
     if record["language"] == "python":
         called = _PYTHON_CHECK.search(test)
-        return humaneval.read(problem_id, record | {"entry_point": entry_point or (called and called[1])})
+        return humaneval.read(
+            problem_id, record | {"entry_point": entry_point or (called and called[1])}
+        )
 
     language = LANGUAGES[record["language"]]
     prompt = text_field(record, "prompt").replace("\r\n", "\n")

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from ingest.problems import apps, humaneval
+from ingest.problems import apps, humaneval, humaneval_x
 from ingest.problems.problem import BadRecordError, Problem
 
 
@@ -14,7 +14,7 @@ class Layout(Protocol):
     def read(self, problem_id: str, record: dict[str, Any]) -> Problem: ...
 
 
-LAYOUTS: dict[str, Layout] = {"HumanEval": humaneval, "APPS": apps}
+LAYOUTS: dict[str, Layout] = {"HumanEval-X": humaneval_x, "HumanEval": humaneval, "APPS": apps}
 
 
 def layout_of(record: dict[str, Any]) -> Layout:

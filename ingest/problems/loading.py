@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ingest.problems.choice_of_language import read_problem, refuse_if_none_is_portable
 from ingest.problems.layouts import layout_of
 from ingest.problems.problem import BadRecordError, Problem
 from ingest.problems.records import read_records
@@ -44,11 +45,12 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
     chosen = {}
     for problem_id, record in records:
         with _located(f"{places[problem_id]} (problem {problem_id})"):
-            problem = layout_of(record).read(problem_id, record)
+            problem = read_problem(problem_id, record, settings.language)
         difficulty = record.get("difficulty")
         label = None if difficulty is None else str(difficulty)
         chosen[problem_id] = replace(problem, difficulty=label)
     _refuse_empty_choice(settings, len(places), len(chosen), values_seen)
+    refuse_if_none_is_portable(chosen.values(), settings.language)
     return ProblemSet({key: chosen[key] for key in places if key in chosen}, frozenset(places))
 
 

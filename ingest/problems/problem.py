@@ -33,6 +33,8 @@ class Problem:
     """Text around the description, such as a signature, which is never rephrased."""
     quote: str = ""
     """The quotation mark around the description, if it is a docstring; a comment's closing mark."""
+    margin: str = ""
+    """What begins each further line of the description, in a comment such as `//`."""
     difficulty: str | None = None
     language: str = "python"
     """The language of its programs: a key of `ingest.languages.registry.LANGUAGES`."""

@@ -20,6 +20,8 @@ from pydantic import (
     model_validator,
 )
 
+from ingest.languages.registry import LANGUAGES, language_named
+from ingest.study.suggestions import suggest
 from ingest.study.text_files import read_text
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -91,10 +93,17 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
 
+def _language(spelling: str) -> str:
+    if language := language_named(spelling):
+        return language
+    raise SettingError(f"programs cannot be graded in {spelling!r}.", suggest(spelling, LANGUAGES))
+
+
 class ProblemSource(Section):
     source: ExistingPath
     where: dict[str, Annotated[list[str], BeforeValidator(_as_texts)]] = {}
     limit: Count | None = None
+    language: Annotated[str, AfterValidator(_language)] = "python"
 
 
 class Design(Section):

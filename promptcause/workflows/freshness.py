@@ -5,6 +5,7 @@ from pathlib import Path
 
 import duckdb
 
+from ingest.grading.commands import toolchain_key
 from ingest.grading.stage import environment_key
 from ingest.inputs import input_files
 from ingest.parsing.norms import norm_files
@@ -55,7 +56,11 @@ def mark_up_to_date(db: duckdb.DuckDBPyConnection, inputs_key: str) -> None:
 
 def _key(db: duckdb.DuckDBPyConnection, inputs_key: str) -> str:
     """The tables count too, so that the next run mends one that was dropped or edited."""
-    return key_of(inputs_key, key_of_tables(db, tables_in(db, "raw", "marts", "results")))
+    tables = tables_in(db, "raw", "marts", "results")
+    query = "select distinct language from raw.problems where language != 'python' order by all"
+    languages = db.sql(query).fetchall() if "raw.problems" in tables else []
+    toolchains = [toolchain_key(language) for (language,) in languages]
+    return key_of(inputs_key, key_of_tables(db, tables), *toolchains)
 
 
 def _own_files() -> list[Path]:

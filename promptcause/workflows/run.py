@@ -33,6 +33,7 @@ from warehouse.tables import insert
 _RECORDED_PACKAGES = {
     *("promptcause", "duckdb", "dbt-core", "dbt-duckdb", "spacy", "numpy", "scipy", "jax"),
     *("black", "sacrebleu", "semgrep", "tree-sitter", "tree-sitter-python"),
+    *("tree-sitter-cpp", "tree-sitter-javascript"),
     *("dibs-lib", "econml", "openai", "torch", "transformers"),
 }
 
@@ -73,7 +74,7 @@ def _start_grader(pool: Pool, inputs: Inputs, *, is_needed: bool) -> bool:
     has_programs = inputs.study.settings.models or any(s.response for s in inputs.imported.samples)
     try:
         if any(problem.tests for problem in inputs.problems.values()):
-            pool.start()
+            pool.start(inputs.problems.values())
     except UserError:
         if is_needed and has_programs:
             raise

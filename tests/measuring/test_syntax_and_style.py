@@ -1,8 +1,9 @@
 import pytest
 
+from ingest.languages.base import MAX_CHARACTERS
 from ingest.languages.python import PYTHON
 from ingest.measuring.style import count_style_changes
-from ingest.measuring.syntax import MAX_CHARACTERS, count_syntax_errors, without_comments
+from ingest.measuring.syntax import count_syntax_errors, without_comments
 
 BROKEN = "def f(:\n    return 1\n\n\n"
 

@@ -12,9 +12,9 @@ _KEYWORDS = """
     alignas alignof and auto bool break case catch char class const const_cast constexpr continue
     decltype default delete do double dynamic_cast else enum explicit extern false float for friend
     goto if inline int long mutable namespace new noexcept not nullptr operator or private protected
-    public reinterpret_cast return short signed sizeof static static_assert static_cast struct switch
-    template this throw true try typedef typeid typename union unsigned using virtual void volatile
-    while xor
+    public reinterpret_cast return short signed sizeof static static_assert static_cast struct
+    switch template this throw true try typedef typeid typename union unsigned using virtual void
+    volatile while xor
 """
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _DECLARE = """

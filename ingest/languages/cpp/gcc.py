@@ -1,7 +1,7 @@
 """Building C++ with the `g++` on the PATH.
 
-g++ only starts a compiler, an assembler and a linker. We ask it for their command lines and run each
-ourselves, so that nothing in the sandbox needs to start a process.
+g++ only starts a compiler, an assembler and a linker. We ask it for their command lines and run
+each ourselves, so that nothing in the sandbox needs to start a process.
 """
 
 import re
@@ -15,7 +15,7 @@ from pathlib import Path
 import platformdirs
 
 from ingest.grading.sandbox.protocol import Command
-from ingest.languages.toolchain import Function, Recipe, ask, contents_of
+from ingest.languages.toolchain import Canary, Function, Recipe, ask, contents_of
 from warehouse.keys import key_of
 
 _FIX = "install GCC 9 or later, for example with `apt-get install g++`."
@@ -53,7 +53,11 @@ int main() {{ promptcause_tests::run_all(); _exit(0); }}
 
 
 class Gcc:
-    canary = '#include <cstdio>\nint main() { int n; scanf("%d", &n); printf("%d", 2 * n); }'
+    canary = Canary(
+        script='#include <cstdio>\nint main() { int n; scanf("%d", &n); printf("%d", 2 * n); }',
+        function="int twice(int n) { return 2 * n; }",
+        asserts="assert",
+    )
 
     def __init__(self) -> None:
         report = ask("g++", "-E", "-v", "-xc++", "/dev/null", fix=_FIX).stderr

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ingest.grading.sandbox.protocol import Command
-from ingest.languages.toolchain import Function, Recipe, ask, contents_of
+from ingest.languages.toolchain import Canary, Function, Recipe, ask, contents_of
 
 _FIX = "install Node.js 18 or later, for example with `apt-get install nodejs`."
 _HARNESS = Path(__file__).with_name("harness.cjs")
@@ -16,7 +16,11 @@ _DEBIANS_MODULES = "/usr/share/nodejs"
 
 
 class Node:
-    canary = "console.log(2 * require('fs').readFileSync('/dev/stdin', 'utf8'))"
+    canary = Canary(
+        script="console.log(2 * require('fs').readFileSync('/dev/stdin', 'utf8'))",
+        function="const twice = (n) => 2 * n",
+        asserts="console.assert",
+    )
 
     def __init__(self) -> None:
         # What is on the PATH may be a version manager's script.

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from ingest.languages.base import Language
-from ingest.measuring.syntax import parse
 
 MAX_DEPTH = 300
 """Far beyond any sensible program, and well within Python's limit on recursion."""
@@ -53,5 +52,5 @@ def outline_of(code: str, language: Language) -> Outline:
         shapes.append(hash(tuple(kinds)))  # Unlike that of text, it is the same in every process.
         return shapes[-1]
 
-    visit(parse(code, language), 0)
+    visit(language.parse(code), 0)
     return outline

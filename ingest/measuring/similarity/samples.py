@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from ingest.languages.base import Language
+from ingest.languages.base import MAX_CHARACTERS, Language
 from ingest.measuring.similarity.bags import Bag
 from ingest.measuring.similarity.bleu import bleu, bleu_ngrams
 from ingest.measuring.similarity.codebleu import Profile, codebleu, profile_of
 from ingest.measuring.similarity.outline import TooDeepError
-from ingest.measuring.syntax import MAX_CHARACTERS, without_comments
+from ingest.measuring.syntax import without_comments
 
 
 class Similarities(NamedTuple):
