@@ -19,7 +19,7 @@ def read_problem(problem_id: str, record: dict[str, Any], study_language: str) -
     layout = layout_of(record)
     spelling = text_field(record, "language", required=False).strip()
     prefix = problem_id.partition("/")[0]
-    if layout is humaneval_x and (language_named(prefix) or prefix in _OTHERS_IN_HUMANEVAL_X):
+    if "declaration" in record and (language_named(prefix) or prefix in _OTHERS_IN_HUMANEVAL_X):
         spelling = spelling or prefix
     language = language_named(spelling) if spelling else study_language
     if language is None:

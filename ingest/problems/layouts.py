@@ -14,7 +14,7 @@ class Layout(Protocol):
     def read(self, problem_id: str, record: dict[str, Any]) -> Problem: ...
 
 
-LAYOUTS: dict[str, Layout] = {"HumanEval-X": humaneval_x, "HumanEval": humaneval, "APPS": apps}
+LAYOUTS: dict[str, Layout] = {"HumanEval": humaneval, "HumanEval-X": humaneval_x, "APPS": apps}
 
 
 def layout_of(record: dict[str, Any]) -> Layout:
