@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -27,6 +27,12 @@ class Labels:
     def hover(self, name: str) -> str:
         """Give the name that SQL knows it by, and what it means."""
         return f"{name}: {self.descriptions[name]}" if self.descriptions.get(name) else name
+
+    def in_order(self, names: Iterable[str]) -> list[str]:
+        """Put names in the study's own order, where correctness is first, each once."""
+        wanted = dict.fromkeys(names)
+        known = [name for name in (*self.levels, *self.measures) if name in wanted]
+        return list(dict.fromkeys([*known, *wanted]))
 
     def value(self, name: str, value: float) -> str:
         """Write a metric's own value: `41.2%` or `3.21`."""

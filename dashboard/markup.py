@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import jinja2
 from markupsafe import Markup
 
-from dashboard import theme
+from dashboard import notes, theme
 
 
 def address(page: str, **selections: str) -> str:
@@ -14,14 +14,15 @@ def address(page: str, **selections: str) -> str:
     return "?" + urlencode({"page": page, **selections})
 
 
+TEMPLATES_FOLDER = Path(__file__).parent / "templates"
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    loader=jinja2.FileSystemLoader(TEMPLATES_FOLDER),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals |= {"address": address, "theme": theme}
+_TEMPLATES.globals |= {"address": address, "notes": notes, "theme": theme}
 
 
 def render(template: str, **values: object) -> Markup:

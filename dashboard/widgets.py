@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 
+import pandas as pd
 import streamlit as st
 from markupsafe import Markup
+
+from dashboard.spreadsheet import to_csv
 
 
 def html(pattern: str, *values: object) -> None:
@@ -42,3 +45,9 @@ def as_code(content: str) -> str:
     """Make text safe where only Markdown is taken, as in a widget's label or help."""
     fence = "`" * (1 + max(map(len, re.findall("`+", content)), default=0))
     return f"{fence} {' '.join(content.split())} {fence}"
+
+
+def download_csv(table: pd.DataFrame, file_name: str) -> None:
+    st.download_button(
+        "Download CSV", lambda: to_csv(table), file_name, "text/csv", on_click="ignore"
+    )

@@ -1,100 +1,97 @@
-"""A forest plot of one metric's effects: a row for each level and a panel for each model."""
+"""A forest plot: changes in one metric with their intervals, in panels on one scale."""
 
-import html
 import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
-# Blue and orange stay apart in every common kind of colour blindness; so do full and hollow marks.
-_STYLES = {
-    "Clearly better": ("#2b7bba", "circle"),
-    "Clearly worse": ("#e0700f", "diamond"),
-    "Clear change": ("#8a63b8", "square"),
-    "Unclear": ("#8c939d", "circle-open"),
-    "No interval": ("#8c939d", "x-thin-open"),
-}
+from dashboard.figures.drawing import SYMBOLS, WIDTH, Box, Dot, Drawing, Line, Text, text_width
+from dashboard.figures.estimates import add_legend, describe, link_to, numbers
+from dashboard.labels import Labels
+from dashboard.theme import GREY
+
 _PANELS_ACROSS = 4
-_PIXELS_PER_LEVEL = 38
+_ROW, _HEAD, _FOOT, _GAP, _NUMBER = 32, 34, 40, 24, 56
 
 
-def forest_plot(effects: pd.DataFrame) -> go.Figure:
-    effects = effects[effects.effect.notna()].assign(verdict=_verdicts)
-    effects = effects.assign(row=[_plain(_row_label(each)) for each in effects.itertuples()])
-    models, rows = sorted(set(effects.model)), list(dict.fromkeys(effects.row))
-    across = min(len(models), _PANELS_ACROSS)
-    down = math.ceil(len(models) / across)
-    figure = make_subplots(
-        down, across, shared_xaxes="all", shared_yaxes=True, horizontal_spacing=0.03,
-        subplot_titles=[_plain(model) for model in models],
-    )  # fmt: skip
-    for verdict in _STYLES:
-        groups = effects[effects.verdict == verdict].groupby("model")
-        for count, (model, group) in enumerate(groups):
-            down_place, across_place = divmod(models.index(model), across)
-            trace = _marks(group, verdict, showlegend=count == 0)
-            figure.add_trace(trace, row=down_place + 1, col=across_place + 1)
-
-    figure.add_vline(0, line={"color": "#8c939d", "width": 1})
-    unit = "percentage points" if effects.scale.iloc[0] == 100 else "change"
-    figure.update_xaxes(title={"text": unit, "font_size": 12}, showgrid=True, showticklabels=True)
-    figure.update_yaxes(
-        type="category", categoryarray=rows, range=[len(rows) - 0.5, -0.5], tickfont_size=14
-    )
-    figure.update_layout(
-        height=70 + down * (120 + _PIXELS_PER_LEVEL * len(rows)),
-        margin={"t": 70, "b": 10, "l": 10, "r": 10},
-        legend={"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0},
-        showlegend=True,
-    )
-    return figure
+def effects_forest(effects: pd.DataFrame, metric: str, labels: Labels) -> Drawing:
+    """Compare the models on one metric: a row for each level, or each level and difficulty."""
+    rows = effects[effects.metric == metric]
+    names = rows.node.map(labels.of)
+    if "difficulty" in rows:
+        names += ", " + rows.difficulty + " problems"
+    rows = rows.assign(panel=rows.model, row=names, row_hover=rows.node.map(labels.hover))
+    return forest_plot(rows, metric, labels)
 
 
-def _verdicts(effects: pd.DataFrame) -> list[str]:
-    verdicts = []
-    for each in effects.itertuples():
-        if not each.is_finding:
-            verdicts.append("No interval" if pd.isna(each.ci_low) else "Unclear")
-        elif pd.isna(each.good_direction):
-            verdicts.append("Clear change")
-        else:
-            is_better = (each.effect > 0) == (each.good_direction == "higher")
-            verdicts.append("Clearly better" if is_better else "Clearly worse")
-    return verdicts
+def forest_plot(rows: pd.DataFrame, metric: str, labels: Labels) -> Drawing:
+    """Draw rows of `panel, row, effect, ci_low, ci_high, verdict`."""
+    panels, names = list(rows.panel.unique()), list(rows.row.unique())
+    hovers = dict(zip(rows.row, rows.get("row_hover", rows.row), strict=True))
+    gutter = min(380, max(map(text_width, names)) + 24)
+    across = math.ceil(len(panels) / math.ceil(len(panels) / _PANELS_ACROSS))
+    width, height = (WIDTH - gutter) / across, _HEAD + _ROW * len(names) + _FOOT
+    ends = [0.0, *rows[["effect", "ci_low", "ci_high"]].stack().dropna()]
+    scale = 100 if labels.measures[metric].is_share else 1
+
+    drawing = Drawing(f"Change in {labels.of(metric)}", numbers(rows))
+    unit = "Change in percentage points" if scale == 100 else "Change"
+    add_legend(drawing, rows.verdict, 12, f"{unit}, with its 95% interval")
+    for place, panel in enumerate(panels):
+        left, top = gutter + width * (place % across), 32 + height * (place // across)
+        middles = {name: top + _HEAD + _ROW * (n + 0.5) for n, name in enumerate(names)}
+        if place % across == 0:
+            for n, (name, y) in enumerate(middles.items()):
+                drawing.boxes.append(Box(0, y - _ROW / 2, WIDTH, _ROW, GREY, 0.08 * (n % 2 == 0)))
+                drawing.label(Text(8, y, name), gutter - 16, hovers[name])
+        room = width - _GAP - _NUMBER
+        to_x = _ruler(min(ends), max(ends), left + _GAP, room - 14)
+        title = Text(left + _GAP + room / 2, top + 16, panel, "middle", 15, is_bold=True)
+        drawing.label(title, room)
+        ticks = [tick / scale for tick in _ticks(min(ends) * scale, max(ends) * scale, room / 55)]
+        _add_axis(drawing, ticks, scale, to_x, top + _HEAD, top + height - _FOOT)
+        for row in rows[rows.panel == panel].itertuples():
+            y, hover = middles[row.row], describe(row, metric, labels)
+            drawing.boxes.append(Box(left, y - 14, width, 28, hover=hover, link=link_to(row)))
+            is_clear, change = row.verdict.is_clear, labels.change(metric, row.effect, unit=False)
+            drawing.texts.append(
+                Text(left + width - 10, y, change or "none", "end", 14, is_clear, not is_clear)
+            )
+            _add_estimate(drawing, row, to_x, y)
+        drawing.height = top + height - 8
+    return drawing
 
 
-def _marks(effects: pd.DataFrame, verdict: str, *, showlegend: bool) -> go.Scatter:
-    colour, symbol = _STYLES[verdict]
-    change, low, high = (effects[name] * effects.scale for name in ("effect", "ci_low", "ci_high"))
-    hover = [
-        f"{row}<br>{middle:+.3g}" + ("" if pd.isna(start) else f" ({start:+.3g} to {end:+.3g})")
-        for row, middle, start, end in zip(effects.row, change, low, high, strict=True)
-    ]
-    return go.Scatter(
-        x=change,
-        y=effects.row,
-        error_x={"array": high - change, "arrayminus": change - low, "color": colour, "width": 0},
-        mode="markers",
-        marker={
-            "color": colour,
-            "symbol": symbol,
-            "size": 11,
-            "line": {"width": 2, "color": colour},
-        },
-        name=verdict,
-        legendgroup=verdict,
-        showlegend=showlegend,
-        hovertext=hover,
-        hoverinfo="text",
-    )
+def _ruler(low: float, high: float, left: float, room: float) -> Callable[[float], float]:
+    return lambda value: left + room * ((value - low) / (high - low) if high > low else 0.5)
 
 
-def _row_label(effect: pd.Series) -> str:
-    against = "" if effect.reference == "none" else f" vs {effect.reference}"
-    return f"{effect.factor}: {effect.level}{against}"
+def _ticks(low: float, high: float, most: float) -> list[float]:
+    rough = (high - low) / min(most, 10) or 1
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
+    return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _plain(text: str) -> str:
-    """Plotly reads its own kind of HTML in any label."""
-    return html.escape(text, quote=False)
+def _add_axis(
+    drawing: Drawing,
+    ticks: Sequence[float],
+    scale: int,
+    to_x: Callable[[float], float],
+    top: float,
+    bottom: float,
+) -> None:
+    for tick in ticks:
+        x, label = to_x(tick), f"{tick * scale:+,.6g}" if tick else "0"
+        drawing.lines.append(Line([(x, top), (x, bottom)], GREY, opacity=0.2 if tick else 0.9))
+        drawing.texts.append(Text(x, bottom + 12, label, "middle", 13, is_muted=True))
+
+
+def _add_estimate(drawing: Drawing, row: Any, to_x: Callable[[float], float], y: float) -> None:
+    colour, is_clear = row.verdict.colour, row.verdict.is_clear
+    if pd.notna(row.ci_low):
+        ends = [(to_x(row.ci_low), y), (to_x(row.ci_high), y)]
+        drawing.lines.append(Line(ends, colour, 3 if is_clear else 1.5, 0.8))
+    if pd.notna(row.effect):
+        drawing.dots.append(Dot(to_x(row.effect), y, colour, SYMBOLS[row.verdict]))

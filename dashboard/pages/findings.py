@@ -1,38 +1,22 @@
-"""What the study found, in sentences, and whether to trust it."""
+"""What helps, what hurts, what is still unknown, and whether to trust it."""
 
 import streamlit as st
 
+from dashboard import overview
 from dashboard.data import Warehouse
-from dashboard.results import load_results
-from dashboard.widgets import bullets, section
-
-_SENTENCES_SHOWN = 3
+from dashboard.labels import load_labels
+from dashboard.results import load_effects
+from dashboard.selection import choose_name
+from dashboard.widgets import heading
 
 
 def show(warehouse: Warehouse) -> None:
-    results = load_results(warehouse)
-    st.title("Findings")
-    figures = {name: f"{int(count):,}" for name, count in results.size.fillna(0).iloc[0].items()}
-    if spend := results.spend.usd.iloc[0]:
-        figures["Spent"] = f"${spend:,.2f}"
-    for column, (name, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(name, figure, border=True)
-
-    for model, findings in results.findings.fillna({"model": "The study"}).groupby("model"):
-        sentences = list(findings.sentence + " " + findings.explanation)
-        with st.container(border=True):
-            section(model)
-            bullets(sentences[:_SENTENCES_SHOWN])
-            if more := sentences[_SENTENCES_SHOWN:]:
-                with st.expander(f"{len(more)} more"):
-                    bullets(more)
-
-    st.subheader("Trust checks")
-    checks = results.checks.fillna({"model": "The study"})
-    lines = checks.model + ": " + checks.detail
-    if checks.passed.all():
-        st.write("Every check passed.")
-    else:
-        bullets(list(lines[~checks.passed]))
-    with st.expander(f"{checks.passed.sum()} checks passed"):
-        bullets(list(lines[checks.passed]))
+    labels, metric = load_labels(warehouse), None
+    title, choice = st.columns([5, 3], vertical_alignment="bottom")
+    with title:
+        heading("Findings", "")
+        st.html(overview.study_size(warehouse))
+    if metrics := labels.in_order(load_effects(warehouse).metric):
+        with choice:
+            metric = choose_name("Judged by", "metric", metrics, labels)
+    st.html(overview.findings(warehouse, metric, has_links=True))

@@ -1,0 +1,27 @@
+"""Showing a drawing on a page."""
+
+import streamlit as st
+
+from dashboard.figures.chart import to_plotly
+from dashboard.figures.drawing import Drawing
+from dashboard.selection import go_to
+
+
+def draw(drawing: Drawing, key: str) -> None:
+    """Show the drawing. A click on an effect opens the examples behind it."""
+    state = f"chart_{key}"
+
+    def follow_link() -> None:
+        for point in st.session_state[state].selection.points:
+            if link := drawing.boxes[point["customdata"]].link:
+                go_to("examples", **link)
+
+    with st.container(key=f"drawing_{key}"):
+        st.plotly_chart(
+            to_plotly(drawing),
+            key=state,
+            on_select=follow_link if any(box.link for box in drawing.boxes) else "ignore",
+            selection_mode="points",
+            config={"displayModeBar": False},
+            alt=drawing.title,
+        )
