@@ -59,7 +59,7 @@ def causal_graph(
 def _routes(
     pairs: list[Pair], tiers: Mapping[str, str], middles: Mapping[Place, float]
 ) -> list[list[Point]]:
-    """Give each link its own places on the sides of its nodes, in the order that avoids crossing."""
+    """Give each link its own places on the sides of its nodes, ordered so that few cross."""
     order = list(_COLUMNS)
     pairs = [(a, b) if order.index(tiers[a]) <= order.index(tiers[b]) else (b, a) for a, b in pairs]
     sides: dict[tuple[str, float], list[tuple[float, int, int]]] = defaultdict(list)
