@@ -10,7 +10,7 @@ import streamlit as st
 
 from dashboard.data import Warehouse
 from dashboard.markup import render
-from dashboard.pages import effects, findings, graph
+from dashboard.pages import effects, examples, findings, graph, sql
 from dashboard.selection import switch
 from dashboard.widgets import empty, html
 from warehouse.draft import STATUS_FILE
@@ -27,6 +27,8 @@ PAGES = {
     "findings": Page("Findings", findings.show),
     "effects": Page("Effects", effects.show),
     "graph": Page("Graph", graph.show),
+    "examples": Page("Examples", examples.show),
+    "sql": Page("SQL", sql.show, needs=None),
 }
 _SECONDS_BETWEEN_LOOKS = 2
 _MINUTES_UNTIL_STALLED = 2
@@ -34,7 +36,7 @@ _MINUTES_UNTIL_STALLED = 2
 
 def show(path: Path) -> None:
     st.set_page_config(page_title="promptcause", layout="wide")
-    html("<style>{}{}</style>", render("style.css"), render("streamlit.css"))
+    html("<style>{}{}{}</style>", *map(render, ("style.css", "streamlit.css", "live_pages.css")))
     try:
         warehouse = Warehouse.at(path)
         page = _navigation(warehouse)

@@ -41,6 +41,22 @@ def choose_name(
     return choose(label, key, options, default=default, help=as_code(hover))
 
 
+def choose_several(
+    label: str, key: str, options: Mapping[str, str], *, default: Iterable[str] = ()
+) -> list[str]:
+    """Offer values, of which any number can be chosen. The URL repeats the key for each."""
+    state = f"url_{key}"
+    wanted = dict.fromkeys(st.query_params.get_all(key) or default)
+    st.session_state[state] = [each for each in wanted if each in options]
+    return st.multiselect(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        key=state,
+        on_change=lambda: st.query_params.update({key: st.session_state[state] or ""}),
+    )
+
+
 def switch(label: str, key: str, options: Mapping[str, str], *, hide_label: bool = False) -> str:
     """Offer a few values side by side. Their labels are Markdown too."""
     chosen: str = st.segmented_control(

@@ -47,7 +47,12 @@ def serve(warehouse: Path, host: str, port: int | None) -> None:
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         access = f", for those who know {SECRET_VARIABLE}" if secret else ""
         print(f"The dashboard is at {address}{access} (Ctrl-C stops it).", file=sys.stderr)
-        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            timeout_graceful_shutdown=1,
+            h11_max_incomplete_event_size=1 << 20,  # An address can hold a prompt or a query.
+        )
         uvicorn.Server(config).run([listener])
 
 

@@ -41,6 +41,11 @@ def empty(title: str, advice: str, command: str = "") -> None:
     html('<div class="pc-empty"><h3>{}</h3><p>{}</p>{}</div>', title, advice, code)
 
 
+def failure(what: str, fix: str) -> None:
+    """Say why what the visitor just asked for did not work."""
+    html('<div class="pc-failure" role="alert"><pre>{}</pre><p>Next: {}</p></div>', what, fix)
+
+
 def as_code(content: str) -> str:
     """Make text safe where only Markdown is taken, as in a widget's label or help."""
     fence = "`" * (1 + max(map(len, re.findall("`+", content)), default=0))
