@@ -1,0 +1,59 @@
+"""A comparison of arms in plain words."""
+
+from analysis.optimise.arms import Arm, Comparison
+from analysis.phrases import amount, counted, quoted, unit
+from analysis.study import REPHRASED
+
+
+def sentence(comparison: Comparison) -> str:
+    """Say which wording to use, and on what grounds."""
+    arm, metric = comparison.recommended, comparison.metric
+    interval = arm.gain.interval
+    if interval is None or arm.gain.value is None:
+        best = max(comparison.rivals, key=lambda rival: rival.is_confirmed)
+        return (
+            f"For {quoted(metric)}, keep the original wording. The best "
+            f"{'single level' if best.name == 'single' else 'combination'}, {_listing(best)}, "
+            f"is not recommended: {best.objection}."
+        )
+    value, low, high = (
+        amount(number, metric, (interval.high - interval.low) / 2, signed=True)
+        for number in (arm.gain.value, interval.low, interval.high)
+    )
+    how = "Measured with fresh programs" if arm.is_confirmed else "Predicted"
+    return (
+        f"For {quoted(metric)}, use {_listing(arm)}. {how} on "
+        f"{counted(arm.gain.n_problems, 'held-out problem')}, the change from the original is "
+        f"{value}{unit(metric)} (95% interval {low} to {high})."
+        + "".join(f" {caveat}" for caveat in _caveats(comparison, arm))
+    )
+
+
+def note(comparison: Comparison, arm: Arm) -> str | None:
+    if arm is comparison.original:
+        return None
+    objections = [f"Not recommended: {arm.objection}."] if arm.objection else []
+    return " ".join([*objections, *_caveats(comparison, arm)]) or None
+
+
+def _caveats(comparison: Comparison, arm: Arm) -> list[str]:
+    caveats = [
+        f"The guard {guard.name} could not be judged: {change.note}."
+        for guard, change in arm.guards.items()
+        if change.note
+    ]
+    if not comparison.is_randomised:
+        caveats.append("The levels were imported, and not randomised by promptcause.")
+    caveats += [
+        f"{measure.name} has no good direction, and higher was taken to be better."
+        for measure in (comparison.metric, *arm.guards)
+        if measure.good_direction is None
+    ]
+    return caveats
+
+
+def _listing(arm: Arm) -> str:
+    return " + ".join(
+        "plain rephrasing" if factor == REPHRASED else f"{factor}={level}"
+        for factor, level in arm.levels.items()
+    )

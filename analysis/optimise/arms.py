@@ -1,0 +1,146 @@
+"""The paper's Table 5: the original, the best single level and the best combination."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from analysis.optimise.choosing import Choice, Chooser, sign_of
+from analysis.optimise.scoring import Gain, Outcomes, measured_gain, predicted_gain
+from analysis.study import MIN_PROBLEMS, Floats, Ints, Measure, Observations, Study
+from analysis.within import as_columns
+
+# Fresh results on held-out problems, by the levels that were run. The original has none.
+Confirmations = Mapping[frozenset[tuple[str, str]], Outcomes]
+
+
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    levels: dict[str, str]
+    gain: Gain
+    predicted: float | None
+    guards: Mapping[Measure, Gain] = field(default_factory=dict)
+    is_confirmed: bool = False
+    objection: str | None = None  # why it cannot be recommended
+
+
+@dataclass(frozen=True)
+class Comparison:
+    model: str
+    metric: Measure
+    baseline: float | None  # the original's mean
+    original: Arm
+    rivals: Sequence[Arm]
+    is_randomised: bool
+
+    @property
+    def recommended(self) -> Arm:
+        """A measured gain goes before a predicted one, and a tie to the simpler arm."""
+        return max(
+            (arm for arm in self.rivals if not arm.objection),
+            key=lambda arm: (arm.is_confirmed, abs(arm.gain.value or 0)),
+            default=self.original,
+        )
+
+
+def is_shown(gain: Gain, sign: int) -> bool:
+    """Say whether the interval lies wholly on this side of zero."""
+    return gain.interval is not None and min(sign * gain.interval.low, sign * gain.interval.high) > 0
+
+
+class Optimiser:
+    def __init__(self, study: Study, model: str, held_out: Ints) -> None:
+        self._model = model
+        rows = _of_one_source(study, study.models[model])
+        is_held_out = np.isin(rows.problems, held_out)
+        self._held_out = rows.where(is_held_out)
+        self._chooser = Chooser(replace(study, models={model: rows.where(~is_held_out)}), model)
+
+    def knows(self, metric: Measure) -> bool:
+        """Say whether the metric was measured for different levels of some problem."""
+        return self._chooser.knows(metric)
+
+    def compare(
+        self, metric: Measure, guards: Sequence[Measure], confirmations: Confirmations
+    ) -> Comparison:
+        rivals = [
+            self._arm(name, choice, metric, guards, confirmations)
+            for name, choice in self._chooser.choose(metric, guards).items()
+        ]
+        is_confirmed = any(arm.is_confirmed for arm in rivals)
+        space, rows = self._chooser.space, self._held_out
+        if is_confirmed:
+            fresh = confirmations[frozenset()].values()
+            values = np.array([each.get(metric.name) for each in fresh], dtype=np.float64)
+            problems = np.arange(len(values))
+        else:
+            is_original = ~space.bits_of(rows).any(axis=1)
+            values, problems = rows.values[metric.name][is_original], rows.problems[is_original]
+        means = _means_by_problem(values, problems)
+        return Comparison(
+            self._model,
+            metric,
+            float(np.mean(means)) if means else None,
+            Arm("original", {}, Gain(0.0, n_problems=len(means)), 0.0, is_confirmed=is_confirmed),
+            rivals,
+            all(level.randomised for level in space.levels),
+        )
+
+    def _arm(
+        self,
+        name: str,
+        choice: Choice,
+        metric: Measure,
+        guards: Sequence[Measure],
+        confirmations: Confirmations,
+    ) -> Arm:
+        space = self._chooser.space
+        levels = space.named(choice.string)
+        original = confirmations.get(frozenset(), {})
+        chosen = confirmations.get(frozenset(levels.items()), {})
+        is_confirmed = len(original.keys() & chosen.keys()) >= MIN_PROBLEMS
+
+        def predicted(measure: Measure) -> Gain:
+            shape = self._chooser.surrogate(measure).shape
+            return predicted_gain(space, self._held_out, measure.name, shape, choice.string)
+
+        def measured(measure: Measure) -> Gain:
+            return measured_gain(original, chosen, measure)
+
+        prediction = predicted(metric)
+        gain = measured(metric) if is_confirmed else prediction
+        changes = {guard: (measured if is_confirmed else predicted)(guard) for guard in guards}
+        objection = _objection(metric, gain, changes) or (None if is_confirmed else choice.doubt)
+        return Arm(name, levels, gain, prediction.value, changes, is_confirmed, objection)
+
+
+def _objection(metric: Measure, gain: Gain, guards: Mapping[Measure, Gain]) -> str | None:
+    if gain.note:
+        return gain.note
+    if is_shown(gain, -sign_of(metric)):
+        return "it does worse than the original"
+    if not is_shown(gain, sign_of(metric)):
+        return "its interval includes no change"
+    harmed = [guard.name for guard, change in guards.items() if is_shown(change, -sign_of(guard))]
+    return f"the guard {harmed[0]} suffers" if harmed else None
+
+
+def _means_by_problem(values: Floats, problems: Ints) -> list[float]:
+    is_known = np.isfinite(values)
+    totals, counts = (np.bincount(problems[is_known], w) for w in (values[is_known], None))
+    return list(totals[counts > 0] / counts[counts > 0])
+
+
+def _of_one_source(study: Study, rows: Observations) -> Observations:
+    """Keep our own design's rows or, without any, those of the largest kind of import.
+
+    Levels from two sources never met in a prompt, so nothing is known of their combination.
+    """
+    if not len(rows) or not study.levels:
+        return rows
+    has_factor = as_columns([~rows.has(level.factor, None) for level in study.levels], len(rows))
+    sources, of_row, sizes = np.unique(has_factor, axis=0, return_inverse=True, return_counts=True)
+    is_ours = sources @ [level.randomised for level in study.levels] > 0
+    best = max(range(len(sources)), key=lambda i: (is_ours[i], sources[i].any(), sizes[i]))
+    return rows.where(of_row == best)

@@ -1,0 +1,101 @@
+"""Choosing the best single level and the best combination, for one model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.graph.data import GraphData
+from analysis.graph.prepare import prepare
+from analysis.graph.screening import other_predictors
+from analysis.optimise.genetic import evolve
+from analysis.optimise.space import Space
+from analysis.optimise.surrogate import Surrogate
+from analysis.study import Bools, Floats, Measure, Study
+from analysis.within import problems_comparing
+
+# In standard errors of the gain. A level must earn its place, or idle ones would pad the advice.
+_PRICE_OF_A_LEVEL = 0.02
+_ERRORS_THAT_SHOW_HARM = 1.96
+_PRICE_OF_HARM = 1e6
+
+
+class Choice(NamedTuple):
+    string: Bools
+    doubt: str | None
+    """Why the problems that it was chosen on already speak against it."""
+
+
+def sign_of(metric: Measure) -> int:
+    """A metric with no good direction is raised, as the paper raises mutual similarity."""
+    return -1 if metric.good_direction == "lower" else 1
+
+
+class Chooser:
+    """It is given only the problems to choose on, so nothing that it learns can flatter a score."""
+
+    def __init__(self, study: Study, model: str) -> None:
+        self._model, self._rows = model, study.models[model]
+        rows = self._rows.only().comparable(self._rows.measured(*(m.name for m in study.metrics)))
+        is_compared = np.zeros(len(study.levels), dtype=np.bool_)
+        if len(rows) and study.levels:
+            is_compared = problems_comparing(rows, study.levels)[0].any(axis=0)
+        levels = [study.levels[i] for i in np.flatnonzero(is_compared)]
+        self._study = replace(study, levels=levels)
+        self._surrogates: dict[str, Surrogate] = {}
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self._study.levels)
+
+    def knows(self, metric: Measure) -> bool:
+        return bool(self._study.levels and len(self._rows.complete(metric.name)))
+
+    def surrogate(self, metric: Measure) -> Surrogate:
+        name = metric.name
+        if name not in self._surrogates:
+            self._surrogates[name] = Surrogate(self.space, self._rows, name, self._parents(name))
+        return self._surrogates[name]
+
+    def choose(self, metric: Measure, guards: Sequence[Measure]) -> dict[str, Choice]:
+        """Neither arm is ever the original: if every wording loses, they show by how little."""
+        goal, singles = self.surrogate(metric), self.space.singles()
+        scale = max(float(goal.std_errors(singles).mean()), np.abs(goal.gains(singles)).max() / 100)
+
+        def fitness(bits: Bools) -> Floats:
+            price = _PRICE_OF_A_LEVEL * bits.sum(axis=1)
+            price += sum(_PRICE_OF_HARM * self._harms(guard, bits) for guard in guards)
+            gains = sign_of(metric) * goal.gains(bits) / scale
+            return np.where(bits.any(axis=1), gains - price, -np.inf)
+
+        strings = {
+            "single": singles[fitness(singles).argmax()],
+            "combined": evolve(self.space, fitness, np.random.default_rng(0)),
+        }
+        return {arm: Choice(s, self._doubt(metric, guards, s[None])) for arm, s in strings.items()}
+
+    def _harms(self, guard: Measure, bits: Bools) -> Bools:
+        surrogate = self.surrogate(guard)
+        margins = _ERRORS_THAT_SHOW_HARM * surrogate.std_errors(bits)
+        return sign_of(guard) * surrogate.gains(bits) < -margins
+
+    def _doubt(self, metric: Measure, guards: Sequence[Measure], bits: Bools) -> str | None:
+        if harmed := [guard.name for guard in guards if self._harms(guard, bits).any()]:
+            return f"the guard {harmed[0]} suffers on the problems that it was chosen on"
+        if sign_of(metric) * self.surrogate(metric).gains(bits)[0] <= 0:
+            return "it gains nothing on the problems that it was chosen on"
+        return None
+
+    @cached_property
+    def _graph_data(self) -> GraphData | None:
+        return prepare(self._model, self._study).data
+
+    def _parents(self, metric: str) -> list[str]:
+        """The stored graph has seen the held-out problems, so find this part of it afresh."""
+        data = self._graph_data
+        if data is None or metric not in data.places:
+            return []
+        found = other_predictors(data, data.places[metric], [], data.threshold)
+        return [data.nodes[i].name for i in found]
