@@ -10,11 +10,10 @@ def sentence(comparison: Comparison) -> str:
     arm, metric = comparison.recommended, comparison.metric
     interval = arm.gain.interval
     if interval is None or arm.gain.value is None:
-        best = max(comparison.rivals, key=lambda rival: rival.is_confirmed)
+        best = max(comparison.rivals, key=comparison.merit)
         return (
-            f"For {quoted(metric)}, keep the original wording. The best "
-            f"{'single level' if best.name == 'single' else 'combination'}, {_listing(best)}, "
-            f"is not recommended: {best.objection}."
+            f"For {quoted(metric)}, keep the original wording. The best that was found, "
+            f"{_listing(best)}, is not recommended: {best.objection}."
         )
     value, low, high = (
         amount(number, metric, (interval.high - interval.low) / 2, signed=True)

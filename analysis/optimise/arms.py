@@ -8,7 +8,7 @@ import numpy as np
 from analysis.optimise.choosing import Choice, Chooser, sign_of
 from analysis.optimise.scoring import Gain, Outcomes, measured_gain, predicted_gain
 from analysis.study import MIN_PROBLEMS, Floats, Ints, Measure, Observations, Study
-from analysis.within import as_columns
+from analysis.within import Groups
 
 # Fresh results on held-out problems, by the levels that were run. The original has none.
 Confirmations = Mapping[frozenset[tuple[str, str]], Outcomes]
@@ -36,12 +36,13 @@ class Comparison:
 
     @property
     def recommended(self) -> Arm:
-        """A measured gain goes before a predicted one, and a tie to the simpler arm."""
-        return max(
-            (arm for arm in self.rivals if not arm.objection),
-            key=lambda arm: (arm.is_confirmed, abs(arm.gain.value or 0)),
-            default=self.original,
-        )
+        """A tie goes to the simpler arm."""
+        eligible = [arm for arm in self.rivals if not arm.objection]
+        return max(eligible, key=self.merit, default=self.original)
+
+    def merit(self, arm: Arm) -> tuple[bool, float]:
+        """A measured gain goes before a predicted one."""
+        return arm.is_confirmed, sign_of(self.metric) * (arm.gain.value or 0)
 
 
 def is_shown(gain: Gain, sign: int) -> bool:
@@ -139,8 +140,11 @@ def _of_one_source(study: Study, rows: Observations) -> Observations:
     """
     if not len(rows) or not study.levels:
         return rows
-    has_factor = as_columns([~rows.has(level.factor, None) for level in study.levels], len(rows))
-    sources, of_row, sizes = np.unique(has_factor, axis=0, return_inverse=True, return_counts=True)
-    is_ours = sources @ [level.randomised for level in study.levels] > 0
+    blocks = Groups(rows.blocks)
+    firsts = rows.only().where(np.diff(rows.blocks, prepend=-1) != 0)
+    has_factor = np.array([~firsts.has(level.factor, None) for level in study.levels]).T
+    sources, of_block = np.unique(has_factor, axis=0, return_inverse=True)
+    of_row = np.repeat(of_block, blocks.sizes)
+    is_ours, sizes = sources @ [level.randomised for level in study.levels], np.bincount(of_row)
     best = max(range(len(sources)), key=lambda i: (is_ours[i], sources[i].any(), sizes[i]))
     return rows.where(of_row == best)

@@ -52,7 +52,8 @@ class Shape:
 
     def misfit(self, sample: Sample, outcome: Floats) -> float:
         """Return twice the negative log-likelihood, up to a constant."""
-        left = residuals(outcome, self.design(sample))
+        design = self.design(sample)  # This is asked often, and the normal equations are quick.
+        left = outcome - design @ np.linalg.lstsq(design.T @ design, outcome @ design, 1e-10)[0]
         return sample.freedom * math.log(left @ left + _floor(outcome))
 
     def _terms(self, space: Space, bits: Bools) -> Floats:
