@@ -71,6 +71,7 @@ def _factor_rows(inputs: Inputs) -> Iterator[Row]:
                 "level": level,
                 "kind": factor.kind,
                 "wording": system + wording.text or None,
+                "system": wording.system,
                 "is_reference": level == factor.reference,
             }
 

@@ -7,7 +7,8 @@ afresh and the raw rows are carried over.
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,20 +23,15 @@ STATUS_FILE = Path(DRAFT_FOLDER, "status.json")
 _PUBLISH_ATTEMPTS = 3
 
 
-class Draft:
-    """Resumes a killed writer's draft if there is one. Hold `writer_lock` while using it."""
+class WorkingCopy:
+    """A study's warehouse in a folder of its own, which we and dbt open in turn."""
 
-    def __init__(self, study_folder: Path) -> None:
-        self._published = study_folder / FILE_NAME
-        self.folder = study_folder / DRAFT_FOLDER
-        # dbt names the catalog after the file, so the draft has the published file's name.
-        self._path = self.folder / FILE_NAME
-        if self._published.exists():
-            with read(self._published):  # Refuses a damaged or newer file before any work.
-                pass
-        self.folder.mkdir(exist_ok=True)
+    def __init__(self, study_folder: Path, folder: Path) -> None:
+        self.study_folder = study_folder
+        self.folder = folder
+        # dbt names the catalog after the file, so a copy has the published file's name.
+        self._path = folder / FILE_NAME
         self._db: duckdb.DuckDBPyConnection | None = None
-        self._copy_published()
 
     @property
     def db(self) -> duckdb.DuckDBPyConnection:
@@ -48,6 +44,34 @@ class Draft:
         self.db.execute("checkpoint")  # This also takes in the log of a writer that was killed.
         self.db.close()
         self._db = None
+
+    @contextmanager
+    def throwaway_copy(self) -> Iterator["WorkingCopy"]:
+        """Yield a copy to build on, of which nothing can reach the study."""
+        self.close()
+        copy = WorkingCopy(self.study_folder, self.folder / "throwaway")
+        shutil.rmtree(copy.folder, ignore_errors=True)  # A killed writer's.
+        copy.folder.mkdir()
+        shutil.copy(self._path, copy._path)
+        try:
+            yield copy
+        finally:
+            if copy._db is not None:
+                copy._db.close()
+            shutil.rmtree(copy.folder)
+
+
+class Draft(WorkingCopy):
+    """Resumes a killed writer's draft if there is one. Hold `writer_lock` while using it."""
+
+    def __init__(self, study_folder: Path) -> None:
+        super().__init__(study_folder, study_folder / DRAFT_FOLDER)
+        self._published = study_folder / FILE_NAME
+        if self._published.exists():
+            with read(self._published):  # Refuses a damaged or newer file before any work.
+                pass
+        self.folder.mkdir(exist_ok=True)
+        self._copy_published()
 
     def publish(self, derive: Callable[[], None]) -> None:
         """Call `derive`, which builds on the raw rows, then replace the published file.

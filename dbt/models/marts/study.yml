@@ -37,6 +37,8 @@ models:
         description: False for an imported factor, whose levels we did not assign.
       - name: kind
         description: "`rephrased`, `intention`, `template` or `imported`."
+      - name: system
+        description: A template's system message.
 
   - name: prompts
     description: One row per prompt, which is a problem, its factor levels and a text.

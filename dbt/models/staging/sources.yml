@@ -19,3 +19,6 @@ sources:
       - name: prompts
       - name: samples
       - name: imported_columns
+      - name: trials
+      - name: confirmations
+      - name: current_trials
