@@ -47,7 +47,9 @@ class Comparison:
 
 def is_shown(gain: Gain, sign: int) -> bool:
     """Say whether the interval lies wholly on this side of zero."""
-    return gain.interval is not None and min(sign * gain.interval.low, sign * gain.interval.high) > 0
+    return (
+        gain.interval is not None and min(sign * gain.interval.low, sign * gain.interval.high) > 0
+    )
 
 
 class Optimiser:

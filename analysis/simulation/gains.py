@@ -73,7 +73,9 @@ def draw_response(
         if LEVELS[i].factor != LEVELS[j].factor
     ]
     while True:
-        pairs = {meeting[i]: rng.choice([-3.0, 3.0]) for i in rng.permutation(len(meeting))[:n_pairs]}
+        pairs = {
+            meeting[i]: rng.choice([-3.0, 3.0]) for i in rng.permutation(len(meeting))[:n_pairs]
+        }
         drawn = Response(rng.normal(size=(len(LEVELS), 2)), saturation, pairs)
         if (best := drawn.pushes(_indicators(WORDINGS)).sum(axis=1).max()) > 1:
             scale = best_gain / best
