@@ -1,0 +1,86 @@
+"""Slopes of many outcomes in many features, each feature on its own, with some others held.
+
+This is the partially linear model of `feature_effects.double_ml`, solved from one matrix of
+moments instead of by cross-fitting, since a what-if needs thousands of slopes.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.bends import affordable_pieces, bends_of
+from analysis.estimates import Estimate
+from analysis.study import MIN_PROBLEMS, Floats, Level, Observations
+from analysis.within import Groups, as_columns, design_matrix
+
+_MIN_EFFECTIVE_PROBLEMS = 10
+_NOTHING_LEFT = 1e-6  # of a feature's variance, once the levels and the held features are known
+_RANK_TOLERANCE = 1e-10
+
+Slopes = dict[str, dict[str, Estimate]]  # by cause, then outcome
+
+
+class SlopeFinder:
+    """Works within problems, with the levels always held and errors clustered by problem."""
+
+    def __init__(self, rows: Observations, levels: Sequence[Level], holdable: Sequence[str]):
+        self._rows, self._problems = rows, Groups(rows.problems)
+        self._blocks = Groups(rows.blocks)
+        pieces = affordable_pieces(len(rows), len(holdable))
+        parts = [design_matrix(rows, levels)]
+        for values in (rows.values[name] for name in holdable):
+            curve = np.column_stack([values, bends_of(values, pieces).columns])
+            parts.append(self._blocks.deviations(curve))
+        self._holdable = holdable
+        self._owners = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
+        columns = np.hstack(parts)
+        lengths = np.linalg.norm(columns, axis=0)
+        self._columns = np.asfortranarray(columns / np.where(lengths > 0, lengths, 1.0))
+        self._moments = self._columns.T @ self._columns
+
+    def varies(self, name: str) -> bool:
+        """Say whether something is known on every row, and varies in enough problems."""
+        if not np.isfinite(self._rows.values[name]).all():
+            return False
+        return bool(self._problems.varies(self._deviations([name])).sum() >= MIN_PROBLEMS)
+
+    def find(self, causes: Sequence[str], outcomes: Sequence[str], held: Sequence[str]) -> Slopes:
+        """Leave out any cause that hardly varies on its own, or only in a few problems."""
+        before = self._deviations([*causes, *outcomes])
+        left, rank = self._residuals(before, held)
+        x, y = np.split(left, [len(causes)], axis=1)
+        n_free = len(self._rows) - len(self._blocks)
+        if n_free - rank < MIN_PROBLEMS:
+            return {}
+
+        weights = self._problems.sums(x**2)
+        found: Slopes = {}
+        for i, cause in enumerate(causes):
+            if (weight := weights[:, i].sum()) <= _NOTHING_LEFT * (before[:, i] @ before[:, i]):
+                continue
+            shares = weights[:, i] / weight
+            if (n_effective := 1 / (shares @ shares)) < _MIN_EFFECTIVE_PROBLEMS:
+                continue
+            parts = self._problems.sums(y * x[:, [i]]) / weight
+            slopes = parts.sum(axis=0)
+            # Residuals are too small by each problem's leverage (CR2), and by the held columns.
+            stretch = np.sqrt(n_free / (n_free - rank) / (1 - shares))
+            errors = np.zeros((len(outcomes), self._problems.labels.max() + 1))
+            errors[:, self._problems.labels] = (parts - np.outer(shares, slopes)).T * stretch
+            found[cause] = {
+                outcome: Estimate(float(slope), own, float(n_effective) - 1)
+                for outcome, slope, own in zip(outcomes, slopes, errors, strict=True)
+            }
+        return found
+
+    def _deviations(self, names: Sequence[str]) -> Floats:
+        values = as_columns([self._rows.values[name] for name in names], len(self._rows))
+        return self._blocks.deviations(values)
+
+    def _residuals(self, values: Floats, held: Sequence[str]) -> tuple[Floats, int]:
+        is_held = np.isin(self._owners, [0, *(self._holdable.index(name) + 1 for name in held)])
+        sizes, vectors = np.linalg.eigh(self._moments[np.ix_(is_held, is_held)])
+        is_kept = sizes > _RANK_TOLERANCE
+        columns, vectors = self._columns[:, is_held], vectors[:, is_kept]
+        coefficients = vectors / sizes[is_kept] @ (vectors.T @ (columns.T @ values))
+        return values - columns @ coefficients, int(is_kept.sum())
