@@ -19,7 +19,10 @@ from analysis.mediation import explain_findings
 from analysis.narration import Narrator
 from analysis.study import Check, Study
 from analysis.subgroups import estimate_subgroups
+from analysis.whatif import tables as whatif_tables
+from analysis.whatif.stage import store_whatif
 from warehouse import keys
+from warehouse.feature_sql import computable_features
 from warehouse.progress import Progress
 from warehouse.schema import tables_in
 
@@ -36,8 +39,9 @@ def analyse(
     code = keys.key_of_files(Path(__file__).parent.rglob("*.py"))
     settings = (code, discovery, seed, astuple(rules))
     graph_inputs = (settings, keys.key_of_tables(db, marts.GRAPH_TABLES))
-    all_inputs = (graph_inputs, keys.key_of_tables(db, marts.OTHER_TABLES))
-    if keys.is_current(db, "analysis", _key(db, all_inputs, results.TABLES)):
+    all_inputs = (graph_inputs, keys.key_of_tables(db, marts.OTHER_TABLES), computable_features(db))
+    outputs = (*results.TABLES, *whatif_tables.TABLES)
+    if keys.is_current(db, "analysis", _key(db, all_inputs, outputs)):
         return
 
     study = marts.read_study(db)
@@ -48,7 +52,8 @@ def analyse(
     effects = estimate_effects(study)
     slopes = _weigh_graphs(db, study, prepared, effects, progress, seed)
     _report(db, study, prepared, effects, slopes)
-    keys.mark_current(db, "analysis", _key(db, all_inputs, results.TABLES))
+    store_whatif(db, study, prepared, effects, slopes, seed)
+    keys.mark_current(db, "analysis", _key(db, all_inputs, outputs))
 
 
 def _key(db: duckdb.DuckDBPyConnection, inputs: object, outputs: Iterable[str]) -> str:

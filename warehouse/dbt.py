@@ -12,6 +12,7 @@ from warehouse import dbt_cache
 from warehouse.dictionary import DBT_PROJECT
 from warehouse.draft import Draft
 from warehouse.errors import CheckError, UserError
+from warehouse.feature_sql import store_feature_sql
 from warehouse.own_models import LINK_FOLDER, PACKAGE, WAY_BACK, link_own_models
 
 # Unit tests say nothing about one study's data.
@@ -33,11 +34,13 @@ def project_files() -> list[Path]:
 
 def build_marts(draft: Draft) -> None:
     """Build every model and run its data tests."""
-    run_dbt(draft, _QUIET_BUILD)
+    nodes = [result.node for result in run_dbt(draft, _QUIET_BUILD).results]
+    models = {node.unique_id: node for node in nodes if node.resource_type == "model"}
+    store_feature_sql(draft.db, models)
 
 
-def run_dbt(draft: Draft, arguments: Sequence[str]) -> None:
-    """Run one dbt command, and raise unless it succeeded."""
+def run_dbt(draft: Draft, arguments: Sequence[str]) -> Any:
+    """Run one dbt command, and return dbt's result. Raise unless it succeeded."""
     draft.close()
     study = draft.folder.parent
     if link_own_models(study):
@@ -61,6 +64,7 @@ def run_dbt(draft: Draft, arguments: Sequence[str]) -> None:
         dbt_cache.save_manifest(target, cache)
     if not outcome.success:
         raise _explained(outcome, arguments, study)
+    return outcome.result
 
 
 def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseException:

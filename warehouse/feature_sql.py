@@ -17,7 +17,7 @@ _BUILT_IN = "model.promptcause.prompt_features"
 
 
 def store_feature_sql(db: duckdb.DuckDBPyConnection, built: Mapping[str, Any]) -> None:
-    """Keep the models behind the features. `built` holds the nodes that dbt ran, by their id."""
+    """Keep the models behind the features. `built` holds the models that dbt ran, by their id."""
     listed = db.sql("""
         select name from marts.dictionary anti join raw.imported_columns using (name)
         where dictionary.kind = 'feature' order by dictionary.rowid
@@ -49,20 +49,23 @@ def computable_features(db: duckdb.DuckDBPyConnection) -> list[str]:
 
 
 def _own_features(node: Any) -> list[str]:
-    if node.package_name != PACKAGE or node.resource_type != "model":
+    if node.package_name != PACKAGE:
         return []
     marks = {name: column.meta | column.config.meta for name, column in node.columns.items()}
     return [name for name in marks if marks[name].get("kind") == "feature"]
 
 
-def _in_order(built: Mapping[str, Any], features: Mapping[str, list[str]]) -> Iterator[CompiledModel]:
+def _in_order(
+    built: Mapping[str, Any], features: Mapping[str, list[str]]
+) -> Iterator[CompiledModel]:
     """Yield these models, each after the tables that it reads."""
     parents: dict[str, list[str]] = {}
     waiting = list(features)
     while waiting:
         key = waiting.pop()
-        # dbt has written an ephemeral model, which it never runs, into the SQL that uses it.
-        parents[key] = [each for each in built[key].depends_on.nodes if each in built]
+        # Going by the text also finds what its ephemeral models read, since dbt wrote them in.
+        sql = built[key].compiled_code
+        parents[key] = [k for k, node in built.items() if k != key and node.relation_name in sql]
         waiting += [each for each in parents[key] if each not in parents]
     for key in TopologicalSorter(parents).static_order():
         node = built[key]

@@ -61,9 +61,9 @@ def scratch_warehouse(
         db.execute(f"attach ':memory:' as {_CATALOG}; use {_CATALOG}")
         migrate(db)
         for rows, parameters in copied.items():
-            stored = source.execute(f"from {rows}", parameters).to_arrow_table()
-            db.from_arrow(stored).query("stored", f"insert into {rows.split()[0]} by name from stored")
-        db.execute("drop view stored")
+            db.register("stored", source.sql(f"from {rows}", params=parameters).to_arrow_table())
+            db.execute(f"insert into {rows.split()[0]} by name from stored")
+        db.unregister("stored")
         row = {"prompt_id": "", "levels": levels, "is_combination": False}
         insert(db, "raw.prompts", [row | dict(prompt)])
         yield db
@@ -93,4 +93,6 @@ def _build(db: duckdb.DuckDBPyConnection, model: CompiledModel) -> list[tuple[st
     values = ", ".join(f"{identifier(name)}::double" for name in model.features)
     query = f"select list_transform([{values}], lambda x: if(isfinite(x), x, null))"
     found = db.execute(f"{query} from {model.relation} where prompt_id = ''").fetchone()
-    return list(zip(model.features, found[0] if found else [None] * len(model.features), strict=True))
+    return list(
+        zip(model.features, found[0] if found else [None] * len(model.features), strict=True)
+    )

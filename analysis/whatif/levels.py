@@ -27,7 +27,7 @@ def level_terms(
     for effect in effects:
         yield Term(effect.metric.name, effect.level.node, effect.estimate, no_interval=effect.note)
     for (level, metric), explanation in explanations.items():
-        for mediator in explanation.mediators:
+        for mediator in (each for each in explanation.mediators if each.slope.is_in_graph):
             yield Term(metric.name, level.node, mediator.effect, via=mediator.feature.name)
 
     regressions: dict[bytes, Regression] = {}  # most metrics are known on the same rows

@@ -111,7 +111,9 @@ def read_mean_features(
     db: duckdb.DuckDBPyConnection, originals: Sequence[Original]
 ) -> dict[str, dict[str, float]]:
     """Return, by model, the mean of each feature that its originals have."""
-    query = "select prompt_id, * exclude (prompt_id) from marts.prompt_features where prompt_id in ?"
+    query = (
+        "select prompt_id, * exclude (prompt_id) from marts.prompt_features where prompt_id in ?"
+    )
     result = db.execute(query, [[original.prompt_id for original in originals]])
     names = [column[0] for column in result.description][1:]
     stored = {prompt_id: values for prompt_id, *values in result.fetchall()}

@@ -10,7 +10,14 @@ import numpy as np
 from analysis.phrases import counted, listed
 from analysis.study import WORD_COUNT, Measure
 from analysis.whatif import lookups, tables
-from analysis.whatif.answers import OBSERVED, Answer, FeatureChange, Change, cannot_predict, strongest_first
+from analysis.whatif.answers import (
+    OBSERVED,
+    Answer,
+    Change,
+    FeatureChange,
+    cannot_predict,
+    strongest_first,
+)
 from analysis.whatif.predictor import Predictor
 from analysis.whatif.rewordings import Span
 

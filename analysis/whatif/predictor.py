@@ -67,7 +67,9 @@ def fit_predictors(
         for metric, outcome, own in zip(metrics, outcomes.T, weights, strict=True):
             scores = np.einsum("rf,rf->r", inputs, own[folds])
             predictor = _calibrated(metric, rewordings, scores, outcome)
-            yield replace(predictor, features=features, weights=own) if predictor.slope else predictor
+            yield (
+                replace(predictor, features=features, weights=own) if predictor.slope else predictor
+            )
 
 
 def _ridge_by_fold(inputs: Floats, outcomes: Floats, folds: Ints) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import duckdb
@@ -75,9 +74,7 @@ def read_predictors(db: duckdb.DuckDBPyConnection) -> dict[tuple[str, str], Pred
     return predictors
 
 
-def read_structure(
-    db: duckdb.DuckDBPyConnection, model: str, features: Sequence[str]
-) -> Structure:
+def read_structure(db: duckdb.DuckDBPyConnection, model: str, features: Sequence[str]) -> Structure:
     links = db.execute(
         f"""
         select source, target, true, confidence < {_SURE_OF_DIRECTION} * link_confidence
@@ -100,7 +97,7 @@ def read_structure(
 def _row(model: str, record: Term | Span | Predictor) -> Row:
     def cell(value: object) -> object:
         if isinstance(value, Estimate):
-            return asdict(value)
+            return {name: cell(part) for name, part in vars(value).items()}
         return value.tolist() if isinstance(value, np.ndarray) else value
 
     return {"model": model} | {name: cell(value) for name, value in vars(record).items()}

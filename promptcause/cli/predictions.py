@@ -1,8 +1,7 @@
 """A what-if's rows on standard output, and what a reader must know beside them."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 from analysis.whatif.answers import Answer, Change
 from promptcause.cli.printing import print_rows, printable
@@ -41,7 +40,10 @@ def _numbers(change: Change, *, has_range: bool) -> Cells:
 
 def _in_full(change: Change) -> Cells:
     paths = [
-        {name: getattr(route, name) for name in ("causes", "feature", "change", "ci_low", "ci_high")}
+        {
+            name: getattr(route, name)
+            for name in ("causes", "feature", "change", "ci_low", "ci_high")
+        }
         for route in change.routes
     ]
     return {"outside_data": "; ".join(change.outside) or None, "note": change.note, "paths": paths}

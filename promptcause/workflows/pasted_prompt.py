@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import duckdb
 
-from ingest.parsing.stage import parse_id, parse_missing
+from ingest.parsing.norms import write_word_norms
+from ingest.parsing.parser import parse_texts
+from ingest.parsing.stage import parse_id
 from warehouse.errors import UserError
 from warehouse.feature_sql import read_feature_sql
-from warehouse.progress import Progress
 from warehouse.scratch import run_models, scratch_warehouse
+from warehouse.tables import insert
 
 
 class Pasted(NamedTuple):
@@ -64,8 +66,11 @@ def features_of(db: duckdb.DuckDBPyConnection, pasted: Pasted) -> dict[str, floa
     """Run the SQL that made the study's features on this prompt alone."""
     with scratch_warehouse(db, pasted._asdict()) as scratch:
         parsed = {key for (key,) in scratch.sql("select parse_id from raw.parses").fetchall()}
-        if {pasted.parse_id, pasted.original_parse_id} - {None, *parsed}:
-            parse_missing(scratch, Progress())
+        texts = {pasted.parse_id: pasted.prompt, pasted.original_parse_id: pasted.original}
+        if missing := {key: text for key, text in texts.items() if text and key not in parsed}:
+            parses = zip(missing, parse_texts(list(missing.values())), strict=True)
+            insert(scratch, "raw.parses", [{"parse_id": key, **parse} for key, parse in parses])
+            write_word_norms(scratch)
         try:
             return run_models(scratch, read_feature_sql(db))
         except duckdb.Error as error:
