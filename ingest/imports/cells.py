@@ -4,7 +4,10 @@ import math
 import re
 from decimal import Decimal
 
+from ingest.imports.messages import is_chat, joined
+
 _TRUTHS = {"true": 1.0, "false": 0.0}
+_VERDICTS = _TRUTHS | {"yes": 1.0, "no": 0.0, "pass": 1.0, "fail": 0.0}
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a"}
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?")
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -34,18 +37,30 @@ def level_name(name: str) -> str:
 def as_text(value: object) -> str | None:
     if value is not None and not isinstance(value, str):
         raise BadCellError("is not text", "give one text in each row.")
-    return value and value.encode(errors="replace").decode().replace("\r\n", "\n")
+    return value and value.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def as_prompt(value: object) -> str | None:
+    return as_text(joined(value) if is_chat(value) else value) or None
+
+
+def as_sample_number(value: object) -> int | None:
+    number = NumberColumn().read(value)
+    if number is not None and not (number.is_integer() and abs(number) < 2**53):
+        raise BadCellError("is not a whole number", "number the samples, or take the column out.")
+    return None if number is None else int(number)
 
 
 class NumberColumn:
     """Reads a column's numbers, with a decimal point or a decimal comma but never both."""
 
-    def __init__(self, low: float = -math.inf, high: float = math.inf) -> None:
-        self._low, self._high = low, high
+    def __init__(self, low: float = -math.inf, high: float = math.inf, doubtful_marks: str = ",") -> None:
+        """`doubtful_marks` are those that could stand between thousands in this file."""
+        self._low, self._high, self._doubtful_marks = low, high, set(doubtful_marks)
         self._marks: set[str] = set()
         self.ambiguous: str | None = None
-        """A value such as 1,234, for as long as no other shows the comma to be a decimal one."""
-        self._has_decimal_comma = False
+        """A value such as 1,234, for as long as no other shows its mark to be a decimal one."""
+        self._has_decimals = False
 
     def read(self, value: object) -> float | None:
         if isinstance(value, str):
@@ -64,8 +79,8 @@ class NumberColumn:
         return float(value)
 
     def _parse(self, text: str) -> float | None:
-        if text in _TRUTHS or text in _MISSING:
-            return _TRUTHS.get(text)
+        if text in _VERDICTS or text in _MISSING:
+            return _VERDICTS.get(text)
         if not _NUMBER.fullmatch(text):
             raise BadCellError(f"holds {text[:40]!r}, which is not a number", NUMBER_FIX)
         self._marks.update(mark for mark in ".," if mark in text)
@@ -73,7 +88,7 @@ class NumberColumn:
             raise BadCellError(
                 f"mixes points and commas in its numbers, as in {text!r}", NUMBER_FIX
             )
-        if "," in text:
-            self._has_decimal_comma |= not _COULD_BE_THOUSANDS.fullmatch(text)
-            self.ambiguous = None if self._has_decimal_comma else text
+        if self._doubtful_marks.intersection(text):
+            self._has_decimals |= not _COULD_BE_THOUSANDS.fullmatch(text)
+            self.ambiguous = None if self._has_decimals else text
         return float(text.replace(",", "."))

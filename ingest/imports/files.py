@@ -1,86 +1,80 @@
-"""The rows of an imported file, under column names without case or surrounding spaces."""
+"""From an imported file to a table, by way of the format that its content is recognised as."""
 
-import glob
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
-import duckdb
-
-from ingest.study.record_files import ENDINGS, read_record_file
+from ingest.imports.csv_files import CSV_ENDINGS, read_csv
+from ingest.imports.formats.base import Format
+from ingest.imports.formats.registry import FORMATS
+from ingest.imports.table import Row, Table, cells_of, column_key
+from ingest.study.record_files import ENDINGS, Record, read_record_file
 from warehouse.errors import UserError
-from warehouse.spreadsheets import from_text_cell
 
-_CSV_ENDINGS = (".csv", ".tsv")
-_DELIMITERS = ",;\t"
-_MAX_ROW_BYTES = 32 << 20
+_ARCHIVES = {ending: read for each in FORMATS for ending, read in each.archives.items()}
 
 
-def column_key(name: str) -> str:
-    return name.strip().lower()
+def read_table(path: Path) -> Table:
+    if path.name.lower().endswith(CSV_ENDINGS):
+        header, records, delimiter = read_csv(path)
+        _refuse_repeated_columns(header, f"{path}, column names")
+        return Table(list(_plain_rows(records)), has_semicolons=delimiter == ";")
+    records = list(_records(path))
+    first = records[0][1] if records else None
+    if isinstance(first, dict) and "problem_id" not in first:
+        for native in FORMATS:
+            if native.recognises(first):
+                return _native_table(native, path, records)
+    return Table(list(_plain_rows(records)))
 
 
-def read_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each row that is not empty, with its place in the file."""
-    if not path.name.lower().endswith(_CSV_ENDINGS + ENDINGS):
+def files_of_import(path: Path) -> list[Path]:
+    """Return the file, and those beside it that are read with it."""
+    return [path, *(other for native in FORMATS for other in native.companions(path))]
+
+
+def _records(path: Path) -> Iterable[Record]:
+    if read_archive := _ARCHIVES.get(path.suffix.lower()):
+        return read_archive(path)
+    if not path.name.lower().endswith(ENDINGS):
         raise UserError(
             "this kind of file cannot be imported.",
             where=path,
-            fix="save it as Parquet, CSV or JSON Lines, with that ending.",
+            fix=f"save it as one of {', '.join([*CSV_ENDINGS, *ENDINGS, *_ARCHIVES])}.",
         )
-    is_csv = path.name.lower().endswith(_CSV_ENDINGS)
-    for place, record in _read_csv(path) if is_csv else read_record_file(path):
+    return read_record_file(path)
+
+
+def _native_table(native: Format, path: Path, records: list[Record]) -> Table:
+    try:
+        table = native.read(path, records)
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise UserError(
+            f"this looks like {native.name}, but is not laid out as expected ({error!r}).",
+            where=path,
+            fix="import the file as its tool wrote it, or save its rows as a plain table.",
+        ) from error
+    table.kind = native.name
+    return table
+
+
+def _plain_rows(records: Iterable[Record]) -> Iterator[Row]:
+    for place, record in records:
         if not isinstance(record, dict):
             raise UserError("this row is not a JSON object.", where=place, fix="make it one.")
-        row = {column_key(name): value for name, value in record.items()}
-        if len(row) < len(record):
-            raise _repeated_column(place)
-        if any(value is not None and value != "" for value in row.values()):
-            yield place, row
+        _refuse_repeated_columns(record, place)
+        cells = cells_of(record)
+        if any(value is not None and str(value).strip() for value in cells.values()):
+            # An export says which of its rows are samples of one prompt.
+            observation = str(cells.get("prompt_id") or "") if "is_combination" in cells else None
+            yield Row(place, cells, observation or None)
 
 
-def _read_csv(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        with duckdb.connect() as db:
-            header, *rows = _read_table(db, path) or [()]
-    except (duckdb.Error, OSError) as error:
-        cause = str(error).partition("Possible")[0].removeprefix("Invalid Input Error: ").strip()
+def _refuse_repeated_columns(names: Iterable[str], place: str) -> None:
+    keys = [column_key(name) for name in names]
+    if len(set(keys)) < len(keys):
+        name = max(keys, key=keys.count)
         raise UserError(
-            f"this CSV file cannot be read: {cause[:600]}",
-            where=path,
-            fix="save it as UTF-8, with the header first and as many fields in every row.",
-        ) from error
-    named = [column_key(name) for name in header if name]
-    if len(set(named)) < len(named):
-        raise _repeated_column(f"{path}, row 1")
-    for number, row in enumerate(rows, 2):
-        cells = {
-            name: cell and from_text_cell(cell) for name, cell in zip(header, row, strict=True)
-        }
-        yield f"{path}, row {number}", {from_text_cell(k): v for k, v in cells.items() if k}
-
-
-def _read_table(db: duckdb.DuckDBPyConnection, path: Path) -> list[tuple[Any, ...]]:
-    """Read every cell as text. Left to guess, DuckDB would skip rows that it finds odd."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        header = next(filter(str.strip, file), "")
-    delimiter = max(_DELIMITERS, key=header.count)
-    width = "".join(header.split('"')[::2]).count(delimiter) + 1  # Those outside quotes.
-    return db.execute(
-        f"""
-        from read_csv(
-            ?, delim = ?, columns = {dict.fromkeys(map(str, range(width)), "varchar")},
-            auto_detect = false, header = false, quote = '"', escape = '"',
-            allow_quoted_nulls = false, max_line_size = {_MAX_ROW_BYTES}
+            f"two columns have the same name, `{name}`, apart from letter case or spaces.",
+            where=place,
+            fix="rename one of them.",
         )
-        """,
-        [glob.escape(str(path)), delimiter],
-    ).fetchall()
-
-
-def _repeated_column(place: str) -> UserError:
-    return UserError(
-        "two columns have the same name, apart from letter case or spaces.",
-        where=place,
-        fix="rename one of them.",
-    )

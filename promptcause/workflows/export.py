@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import duckdb
 import pyarrow
 from pyarrow import parquet
 
-from ingest.imports.files import read_rows
+from ingest.imports.files import read_table
 from warehouse.errors import UserError
 from warehouse.reading import read
 from warehouse.schema import identifier, literal, tables_in
@@ -20,6 +19,7 @@ from warehouse.spreadsheets import as_text_cell
 _ROWS = """
     select
         programs.problem_id, programs.model, programs.sample, observations.is_combination,
+        programs.prompt_id, programs.finish_reason,
         {columns}
         prompts.prompt,
         -- What is left of a filtered reply was not graded here, and must not be there.
@@ -65,7 +65,7 @@ def export_study(warehouse: Path, output: Path) -> str:
 
 def _is_an_export(path: Path) -> bool:
     with suppress(UserError):
-        return all("is_combination" in row for _, row in islice(read_rows(path), 1))
+        return all("is_combination" in row.cells for row in read_table(path).rows[:1])
     return False
 
 

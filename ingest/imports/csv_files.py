@@ -1,0 +1,85 @@
+"""Reading a CSV file as spreadsheets and people save it, with every cell as text."""
+
+import glob
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ingest.study.record_files import Record
+from ingest.study.text_files import read_text
+from warehouse.errors import UserError
+from warehouse.spreadsheets import from_text_cell
+
+CSV_ENDINGS = (".csv", ".tsv")
+_DELIMITERS = ",;\t|"
+_MAX_ROW_BYTES = 32 << 20
+_BLANK = re.compile(rf'[\s"{_DELIMITERS}]*')
+_EXCEL_HINT = re.compile(rf"\Asep=[{_DELIMITERS}]$", re.MULTILINE | re.IGNORECASE)
+
+
+def read_csv(path: Path) -> tuple[list[str], list[Record], str]:
+    """Return the header, each row by column name, and the delimiter."""
+    text = _EXCEL_HINT.sub("", read_text(path))
+    lines = (found[0] for found in re.finditer(".+", text))
+    first = next((line for line in lines if not _BLANK.fullmatch(line)), "")
+    unquoted = "".join(first.split('"')[::2])
+    delimiter = max(_DELIMITERS, key=unquoted.count)
+    rows = _read_rows(path, text, delimiter, width=unquoted.count(delimiter) + 1)
+
+    filled = (
+        (number, [cell and from_text_cell(cell) for cell in row])
+        for number, row in enumerate(rows, 1)
+        if any(cell and cell.strip() for cell in row)
+    )
+    header = [(name or "").strip() for name in next(filled, (0, []))[1]]
+    records = [
+        (f"{path}, row {number}", {k: v for k, v in zip(header, row, strict=True) if k})
+        for number, row in filled
+    ]
+    return [name for name in header if name], records, delimiter
+
+
+def _read_rows(path: Path, text: str, delimiter: str, width: int) -> list[tuple[Any, ...]]:
+    """Nothing is left for DuckDB to guess, since it would skip the rows that it finds odd."""
+    with tempfile.TemporaryDirectory() as folder, duckdb.connect() as db:
+        # DuckDB wants one kind of line end, which the text has and the file may not.
+        copy = Path(folder) / "rows.csv"
+        copy.write_text(text, encoding="utf-8", newline="")
+        try:
+            rows = db.execute(
+                f"""
+                from read_csv(
+                    ?, delim = ?, columns = {dict.fromkeys(map(str, range(width)), "varchar")},
+                    auto_detect = false, header = false, quote = '"', escape = '"',
+                    allow_quoted_nulls = false, max_line_size = {_MAX_ROW_BYTES},
+                    store_rejects = true, parallel = false
+                )
+                """,
+                [glob.escape(str(copy)), delimiter],
+            ).fetchall()
+        except duckdb.Error as error:
+            raise _unreadable(str(error).partition("Possible")[0].strip()[:600], path) from error
+        rejects = db.sql("select line, csv_line, error_message from reject_errors order by line")
+        for number, line, message in rejects.fetchall():
+            if not _BLANK.fullmatch(line) or '"' in line.replace('""', ""):
+                cause = _cause(message, width)
+                raise _unreadable(f"{cause}: {line.strip()[:80]!r}", f"{path}, row {number}")
+    return rows
+
+
+def _cause(message: str, width: int) -> str:
+    if "Number of Columns" not in message:
+        return message.strip().rstrip(".")
+    return f"the first row, which is taken as the header, has {width} fields, and this one has not"
+
+
+def _unreadable(cause: str, place: object) -> UserError:
+    return UserError(
+        f"this CSV file cannot be read: {cause}.",
+        where=place,
+        fix="put the header first, with no title above it, and give every row as many fields. "
+        'Put a text with commas, quotes or line breaks in quotes, and write a quote in it as "".',
+    )
