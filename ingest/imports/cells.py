@@ -37,7 +37,9 @@ def level_name(name: str) -> str:
 def as_text(value: object) -> str | None:
     if value is not None and not isinstance(value, str):
         raise BadCellError("is not text", "give one text in each row.")
-    return value and value.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    return value and value.encode(errors="replace").decode().replace("\r\n", "\n").replace(
+        "\r", "\n"
+    )
 
 
 def as_prompt(value: object) -> str | None:
@@ -54,7 +56,9 @@ def as_sample_number(value: object) -> int | None:
 class NumberColumn:
     """Reads a column's numbers, with a decimal point or a decimal comma but never both."""
 
-    def __init__(self, low: float = -math.inf, high: float = math.inf, doubtful_marks: str = ",") -> None:
+    def __init__(
+        self, low: float = -math.inf, high: float = math.inf, doubtful_marks: str = ","
+    ) -> None:
         """`doubtful_marks` are those that could stand between thousands in this file."""
         self._low, self._high, self._doubtful_marks = low, high, set(doubtful_marks)
         self._marks: set[str] = set()

@@ -45,41 +45,36 @@ def read_csv(path: Path) -> tuple[list[str], list[Record], str]:
 def _read_rows(path: Path, text: str, delimiter: str, width: int) -> list[tuple[Any, ...]]:
     """Nothing is left for DuckDB to guess, since it would skip the rows that it finds odd."""
     with tempfile.TemporaryDirectory() as folder, duckdb.connect() as db:
-        # DuckDB wants one kind of line end, which the text has and the file may not.
+        # DuckDB takes only one kind of line end, and only rows of full width.
         copy = Path(folder) / "rows.csv"
-        copy.write_text(text, encoding="utf-8", newline="")
+        copy.write_text(_widen_blank_rows(text, delimiter, width), encoding="utf-8", newline="")
         try:
-            rows = db.execute(
+            return db.execute(
                 f"""
                 from read_csv(
                     ?, delim = ?, columns = {dict.fromkeys(map(str, range(width)), "varchar")},
                     auto_detect = false, header = false, quote = '"', escape = '"',
-                    allow_quoted_nulls = false, max_line_size = {_MAX_ROW_BYTES},
-                    store_rejects = true, parallel = false
+                    allow_quoted_nulls = false, max_line_size = {_MAX_ROW_BYTES}
                 )
                 """,
                 [glob.escape(str(copy)), delimiter],
             ).fetchall()
         except duckdb.Error as error:
-            raise _unreadable(str(error).partition("Possible")[0].strip()[:600], path) from error
-        rejects = db.sql("select line, csv_line, error_message from reject_errors order by line")
-        for number, line, message in rejects.fetchall():
-            if not _BLANK.fullmatch(line) or '"' in line.replace('""', ""):
-                cause = _cause(message, width)
-                raise _unreadable(f"{cause}: {line.strip()[:80]!r}", f"{path}, row {number}")
-    return rows
+            cause = str(error).partition("Possible")[0].removeprefix("Invalid Input Error: ")
+            lines = cause.strip().splitlines()  # The place, the row's own text, and the fault.
+            row = re.search(r"Line: (\d+)", lines[0])
+            raise UserError(
+                f"this CSV file cannot be read: {lines[0][:200]}. {lines[-1][:200]}",
+                where=f"{path}, row {row[1]}" if row else path,
+                fix="put the header first, with no title above it, and give every row as many "
+                "fields. Put a text with separators, quotes or line breaks in quotes, and write a "
+                'quote in it as "".',
+            ) from error
 
 
-def _cause(message: str, width: int) -> str:
-    if "Number of Columns" not in message:
-        return message.strip().rstrip(".")
-    return f"the first row, which is taken as the header, has {width} fields, and this one has not"
-
-
-def _unreadable(cause: str, place: object) -> UserError:
-    return UserError(
-        f"this CSV file cannot be read: {cause}.",
-        where=place,
-        fix="put the header first, with no title above it, and give every row as many fields. "
-        'Put a text with commas, quotes or line breaks in quotes, and write a quote in it as "".',
-    )
+def _widen_blank_rows(text: str, delimiter: str, width: int) -> str:
+    """They stay, so that rows keep a spreadsheet's numbers. Those inside a text are left alone."""
+    quoted = rf'(?<![^\n{delimiter}]) *"(?:[^"]++|"")*+"'
+    blank = rf"(?P<blank>^(?:[^\S\n]|[{_DELIMITERS}])*+$)"
+    empty_row = delimiter * (width - 1)
+    return re.sub(f"(?m){blank}|{quoted}", lambda x: empty_row if x.lastgroup else x[0], text)

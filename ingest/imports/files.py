@@ -16,6 +16,13 @@ _ARCHIVES = {ending: read for each in FORMATS for ending, read in each.archives.
 def read_table(path: Path) -> Table:
     if path.name.lower().endswith(CSV_ENDINGS):
         header, records, delimiter = read_csv(path)
+        if len(header) == 1:
+            raise UserError(
+                f"the first row names only one column, {header[0][:40]!r}.",
+                where=path,
+                fix="put the header first, with no title above it, and commas, semicolons or tabs "
+                "between its names.",
+            )
         _refuse_repeated_columns(header, f"{path}, column names")
         return Table(list(_plain_rows(records)), has_semicolons=delimiter == ";")
     records = list(_records(path))

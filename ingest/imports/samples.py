@@ -34,11 +34,12 @@ class SampleReader:
         self._row = Row(str(section.path), {})
 
     def samples(self) -> Iterator[tuple[str, Sample]]:
-        for self._row in self._source.table.rows:
+        for row in self._source.table.rows:
+            self._row = row
             model = self._cell("model", as_name)
             prompt = self._prompt(model)
             for index in range(self._count_samples()):
-                yield self._row.place, self._sample(prompt, model, index)
+                yield row.place, self._sample(prompt, model, index)
         refuse_repeats(self._numbered)
         for name, column in self._numbers.items():
             if column.ambiguous:
@@ -96,7 +97,10 @@ class SampleReader:
         return max([1, *lengths.values()])
 
     def _sample(self, prompt: Prompt, model: str, index: int) -> Sample:
-        earlier, number = self._take_number(prompt, model), self._cell("sample", as_sample_number, index)
+        earlier, number = (
+            self._take_number(prompt, model),
+            self._cell("sample", as_sample_number, index),
+        )
         response = self._cell("response", as_text, index)
         finish = self._value("finish_reason")
         missing = None
@@ -105,7 +109,9 @@ class SampleReader:
         elif response is None:
             missing = "no_reply" if self._source.has("response") else "no_response"
         values = {
-            name: self._cell(name, column.read, index if name in self._source.settings.metrics else None)
+            name: self._cell(
+                name, column.read, index if name in self._source.settings.metrics else None
+            )
             for name, column in self._numbers.items()
         }
         return Sample(

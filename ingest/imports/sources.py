@@ -117,7 +117,7 @@ def _check_constants(source: Source) -> None:
                 f"the whole file is given {name} = {constant!r}, but its column `{name}` has "
                 f"several values, such as {' and '.join(map(repr, sorted(values)[:2]))}.",
                 where=source.settings.path,
-                fix=f'take the constant out, or ignore the column with columns = {{ {name} = "" }}.',
+                fix=f'take the constant out, or ignore that with columns = {{ {name} = "" }}.',
             )
 
 

@@ -11,6 +11,7 @@ import pyarrow
 from pyarrow import parquet
 
 from ingest.imports.files import read_table
+from ingest.imports.table import column_key
 from warehouse.errors import UserError
 from warehouse.reading import read
 from warehouse.schema import identifier, literal, tables_in
@@ -19,8 +20,7 @@ from warehouse.spreadsheets import as_text_cell
 _ROWS = """
     select
         programs.problem_id, programs.model, programs.sample, observations.is_combination,
-        programs.prompt_id, programs.finish_reason,
-        {columns}
+        programs.prompt_id, {columns}
         prompts.prompt,
         -- What is left of a filtered reply was not graded here, and must not be there.
         if(ungraded_reason = 'filtered', null, programs.response) as response
@@ -87,6 +87,9 @@ def _import_section(db: duckdb.DuckDBPyConnection) -> dict[str, Any]:
 
 
 def _columns(db: duckdb.DuckDBPyConnection, section: dict[str, Any]) -> Iterator[str]:
+    names = [*section["factors"], *section["metrics"], *section["features"]]
+    if "finish_reason" not in map(column_key, names):  # A study may have a column of this name.
+        yield "programs.finish_reason"
     yield from (f"observations.{identifier(name)}" for name in section["factors"])
     of_one_program = db.table("marts.program_metrics").columns
     for name in [*section["metrics"], *section["features"]]:

@@ -39,7 +39,9 @@ RUNS = [f"Gemini-{style}-Human-Python3-0-1.jsonl" for style in ("Direct", "CoT")
         ("replies/Gemini-Direct*", REPLIES, 164, "is_solved", 106),
     ],
 )
-def test_a_real_file_gives_its_records_and_its_tools_total(importer, pattern, keys, count, metric, total):
+def test_a_real_file_gives_its_records_and_its_tools_total(
+    importer, pattern, keys, count, metric, total
+):
     (path,) = DATA.glob(pattern)
     samples = importer.add(path, None, keys).load("" if metric else HUMANEVAL).samples
     assert len(samples) == count
@@ -83,8 +85,12 @@ def test_the_manuals_comparison_is_a_paired_t_test_and_survives_export(study):
     told = study.call("run")
 
     expected = stats.ttest_rel(*solved.mean(axis=2)[::-1])
-    effect = study.rows("select effect, ci_low, ci_high from results.effects where metric = 'is_solved'")
-    assert effect == [pytest.approx((solved[1].mean() - solved[0].mean(), *expected.confidence_interval()))]
+    effect = study.rows(
+        "select effect, ci_low, ci_high from results.effects where metric = 'is_solved'"
+    )
+    assert effect == [
+        pytest.approx((solved[1].mean() - solved[0].mean(), *expected.confidence_interval()))
+    ]
     assert f"Read {RUNS[0]} as a table. Samples: 120." in " ".join(told.stderr.split())
     assert "24 of 240 replies were cut off" in " ".join(told.stdout.split())
     assert "ungraded_programs" not in told.stdout

@@ -36,12 +36,22 @@ HEADER = "problem_id,model,style,score\n"
         ("Results of May\n" + HEADER + "1,m,none,1\n", "no title above it"),
         ("Results of May,,,\n" + HEADER + "1,m,none,1\n", "no title above it"),
         (HEADER + '1,m,none,1\n2,"m,none,1\n3,m,none,1\n', "row 3"),
+        (HEADER + '1,m,none,1\n2,m,none,"1\n3,m,none,1', "row 3"),
         (HEADER + "1,m,none,1\n\n  \n2,m,none,0,5\n", "row 5"),
         (HEADER + "1,m,none,1\n\n  \n2,m,none,good\n", "row 5"),
         ((HEADER + "1,m,none,1.234\n2,m,none,987\n").replace(",", ";"), "decimals or thousands"),
         ("sample," + HEADER + "0,1,m,none,1\n0,1,m,none,0\n", "already at"),
     ],
-    ids=["title", "padded title", "open quote", "bare decimal comma", "bad cell", "thousands", "duplicate"],
+    ids=[
+        "title",
+        "padded title",
+        "open quote",
+        "open last quote",
+        "bare decimal comma",
+        "bad cell",
+        "thousands",
+        "duplicate",
+    ],
 )
 def test_a_doubtful_csv_is_refused_with_its_cause(importer, text, expected):
     assert expected in importer.add("a.csv", text, KEYS).refusal()
@@ -49,30 +59,43 @@ def test_a_doubtful_csv_is_refused_with_its_cause(importer, text, expected):
 
 def test_a_sample_number_may_repeat_where_another_column_differs(importer):
     text = "wording,sample," + HEADER + "a,0,1,m,none,1\nb,0,1,m,none,1\n"
-    assert len({s.prompt for s in importer.add("a.csv", text, KEYS).load().samples}) == 2
+    assert len({s.prompt.prompt_id for s in importer.add("a.csv", text, KEYS).load().samples}) == 2
 
 
 def test_columns_are_mapped_and_lists_are_samples(importer):
-    row = {"Id": "add/0", "meta": {"llm": "m"}, "prompt": "Not what was sent.", "outputs": ["a", None], "ok": [True, False], "cost": 2}
+    row = {
+        "Id": "add/0",
+        "meta": {"llm": "m"},
+        "prompt": "Not what was sent.",
+        "outputs": ["a", None],
+        "ok": [True, False],
+        "cost": 2,
+    }
     keys = 'metrics = ["solved", "cost"]\n[imports.columns]\nproblem_id = "id"\nmodel = "meta.llm"\nprompt = ""\nresponse = "outputs"\nsolved = "ok"'
     found = importer.add("a.jsonl", [row], keys).load(n_problems=1).samples
     assert [(s.model, s.sample, s.response, s.missing_reason, s.imported_values) for s in found] == [
         ("m", 0, "a", None, {"solved": 1, "cost": 2}), ("m", 1, None, "no_reply", {"solved": 0, "cost": 2}),
     ]  # fmt: skip
-    assert {s.prompt for s in found} == {found[0].prompt} and found[0].prompt.prompt is None
+    assert found[0].prompt == found[1].prompt
+    assert found[0].prompt.prompt is None
     assert "differ in length" in importer.add("a.jsonl", [row | {"ok": [True]}], keys).refusal()
 
 
 def add_run(importer, level, ids, keys='model = "m"'):
     rows = [{"problem_id": each, "score": 1} for each in ids]
-    return importer.add(f"{level}.jsonl", rows, f'metrics = ["score"]\nlevels.style = "{level}"\n{keys}')
+    return importer.add(
+        f"{level}.jsonl", rows, f'metrics = ["score"]\nlevels.style = "{level}"\n{keys}'
+    )
 
 
 def test_the_first_level_is_the_reference_unless_an_import_names_one(importer):
     for keys, reference in (("", "old"), ('factors.style = "new"', "new")):
         add_run(importer, "old", "12")
         found = add_run(importer, "new", "123", f'model = "m"\n{keys}').load()
-        assert (found.factors["style"].reference, list(found.factors["style"].levels)) == (reference, ["old", "new"])
+        assert (found.factors["style"].reference, list(found.factors["style"].levels)) == (
+            reference,
+            ["old", "new"],
+        )
         assert "only one of" in found.notes[-1] and found.notes[-1].endswith("1 (3).")
 
 
@@ -80,7 +103,10 @@ def test_runs_that_cannot_be_paired_say_why(importer):
     add_run(importer, "old", "12")
     assert "no model in common" in add_run(importer, "new", "12", 'model = "M"').refusal()
     add_run(importer, "old", "12")
-    assert "no problem in common: one has 3, 4, and the other 1, 2" in add_run(importer, "new", "34").refusal()
+    assert (
+        "no problem in common: one has 3, 4, and the other 1, 2"
+        in add_run(importer, "new", "34").refusal()
+    )
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def _refuse_namesakes(rows: Sequence[Row]) -> None:
             raise UserError(
                 f"two providers are named {model!r}, or two prompts {label!r}.",
                 where=row.place,
-                fix="give each a `label` of its own in promptfoo's configuration, and run it again.",
+                fix="give each a `label` of its own in promptfoo's configuration, and run again.",
             )
 
 
