@@ -35,6 +35,8 @@ def check_replies(model: str, samples: Samples) -> Iterator[Check]:
     filtered = _among(reasons, "filtered") | _among(finish, "content_filter")
     reported = expected & ~_among(finish, None)  # imported replies do not say how they ended
     ungraded = _among(reasons, "no_tests", "not_graded_yet")
+    # An import with no tests at all is judged by its own scores, and was never to be graded.
+    to_grade = expected & (expected & _among(reasons, None, "not_graded_yet")).any()
     for name, lost, among, what in (
         (
             "missing_replies",
@@ -44,7 +46,7 @@ def check_replies(model: str, samples: Samples) -> Iterator[Check]:
         ),
         ("filtered_replies", filtered, expected, "replies were blocked by a content filter"),
         (TRUNCATED, _among(finish, "length"), reported, "replies were cut off at the token limit"),
-        ("ungraded_programs", ungraded, expected, "programs have no tests or are not graded yet"),
+        ("ungraded_programs", ungraded, to_grade, "programs have no tests or are not graded yet"),
     ):
         if among.any():
             yield Check(model, name, *_losses(lost, among, samples.factors, what))

@@ -142,7 +142,11 @@ def why_no_interval(
     if n_compared < MIN_PROBLEMS:
         return f"the wordings were compared on only {counted(n_compared, 'problem')}, {needed}"
     if n_varying < MIN_PROBLEMS:
-        return f"the metric varies in only {counted(n_varying, 'problem')}, {needed}"
+        return (
+            f"the metric varies in only {counted(n_varying, 'problem')} of the {n_compared:,} "
+            f"compared, {needed}; a problem whose prompts all score the same does not count, so "
+            "add problems, or samples for each prompt"
+        )
     if n_effective < _MIN_EFFECTIVE_PROBLEMS:
         return "a few problems hold most of the prompts, so luck with those could decide the result"
     if np.isnan(std_error):

@@ -87,14 +87,18 @@ def _untested_main_metric(effects: Sequence[Effect]) -> str | None:
     if not any(effect.interval for effect in estimated):
         return None
     largest = min(estimated, key=_importance)
-    metric, value = largest.metric, largest.value or 0.0
+    metric = largest.metric
     if any(effect.interval for effect in estimated if effect.metric == metric):
         return None
     sentence = f"Nothing can be said for sure about {quoted(metric)}: {largest.note}."
-    if not value:
-        return sentence
-    size = amount(value, metric, abs(value), signed=True) + unit(metric)
-    return f"{sentence} The largest raw difference is {size}, for {largest.level.node}."
+    return sentence + _raw_difference(largest)
+
+
+def _raw_difference(largest: Effect) -> str:
+    if not (value := largest.value):
+        return ""
+    size = amount(value, largest.metric, abs(value), signed=True) + unit(largest.metric)
+    return f" The largest raw difference is {size}, for {largest.level.node}."
 
 
 def _finding(effect: Effect, is_combined: bool, loses_some: bool) -> str:
@@ -162,7 +166,7 @@ def _nothing_tested(effects: Sequence[Effect]) -> str:
     levels = [e.level.node for e in candidates if e.metric == metric and e.note == reason]
     return (
         f"Nothing can be said yet about the effect of {listed(levels, 3)} on {quoted(metric)}: "
-        f"{reason}."
+        f"{reason}.{_raw_difference(min(candidates, key=_importance))}"
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ingest.imports.files import files_of_import
 from ingest.imports.loading import Imported, load_imports
 from ingest.languages.registry import LANGUAGES
 from ingest.measuring.contexts import rule_files
@@ -31,4 +32,5 @@ def input_files(study: Study) -> list[Path]:
     settings = study.settings
     problem_files = files_of(settings.problems.source) if settings.problems else []
     rules = {path for language in LANGUAGES for path in rule_files(language, settings.metrics)}
-    return [*problem_files, *rules, *(source.path for source in settings.imports)]
+    imported = [path for source in settings.imports for path in files_of_import(source.path)]
+    return [*problem_files, *rules, *imported]

@@ -281,6 +281,9 @@ class Analysis(Section):
 
 class Import(Section):
     path: ExistingPath
+    model: Name | None = None
+    levels: dict[str, LevelName] = {}
+    columns: dict[str, str] = {}
     factors: dict[str, LevelName] = {}
     metrics: list[Name] = []
     lower_is_better: list[Name] = []

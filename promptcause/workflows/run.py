@@ -58,6 +58,8 @@ def run_study(
             return None
         inputs = load_inputs(study)
         edge_rules(inputs)  # a wrong rule must stop the run before anything is spent
+        for note in inputs.imported.notes:
+            progress.say(note)
         stages = STAGES[: STAGES.index(until) + 1]
         with pool_of(study.settings.grading) as pool:
             can_grade = _start_grader(pool, inputs, is_needed="grade" in stages)

@@ -70,7 +70,8 @@ def test_a_level_that_cannot_be_judged_is_named(marts, pairs):
     marts.fill(pairs.assign(score=pairs.score.where(pairs.problem_id < 5, 0)), TONES, ["score"])
     marts.analyse()
     [sentence] = marts.sentences()
-    assert 'tone=kind on "score": the metric varies in only 5 problems' in sentence
+    assert 'tone=kind on "score": the metric varies in only 5 problems of the' in sentence
+    assert "add problems, or samples" in sentence and "The largest raw difference is" in sentence
 
 
 def test_a_main_metric_without_an_interval_is_not_hidden_by_another(marts, pairs):
