@@ -30,7 +30,7 @@ def write_snapshot(
     all_prompts = {p.prompt_id: p for p in [*prompts, *(sample.prompt for sample in samples)]}
     tables: dict[str, Iterator[Row]] = {
         "raw.problems": _problem_rows(inputs, standings),
-        "raw.tests": preview_rows(inputs.problems.values()),
+        "raw.tests": preview_rows(standing.problem for standing in standings.values()),
         "raw.factors": _factor_rows(inputs),
         "raw.prompts": (_prompt_row(p, inputs.problems) for p in all_prompts.values()),
         "raw.samples": (
@@ -53,7 +53,7 @@ def _problem_rows(inputs: Inputs, standings: Mapping[str, Standing]) -> Iterator
             "problem_id": problem_id,
             "difficulty": problem.difficulty,
             "statement": problem.statement,
-            "n_tests": len(problem.tests),
+            "n_tests": len(standings[problem_id].problem.tests),
             **standings[problem_id]._asdict(),
             **contexts.of(problem),
         }

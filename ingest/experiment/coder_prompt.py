@@ -11,7 +11,9 @@ from ingest.study.factors import Wording
 def with_instruction(problem: Problem, statement: str) -> str:
     """The instruction goes first, so that a base model can continue a function's stub."""
     language = LANGUAGES[problem.language].title
-    if not problem.entry_point:
+    if problem.instruction:
+        instruction = problem.instruction
+    elif not problem.entry_point:
         instruction = f"Write a {language} program that reads standard input and prints the answer."
     elif problem.quote:
         instruction = f"Complete this {language} function."

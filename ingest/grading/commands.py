@@ -4,8 +4,10 @@ import functools
 import secrets
 from dataclasses import replace
 
+from ingest.grading.forms.script import judge_output
+from ingest.grading.reports import settled
 from ingest.grading.sandbox.protocol import Command, Job
-from ingest.grading.verdicts import TimeLimits, Verdict, judge_script
+from ingest.grading.verdicts import DETAIL_CHARACTERS, TimeLimits, Verdict
 from ingest.grading.worker import Worker
 from ingest.languages.pieces import joined, pieces_of
 from ingest.languages.registry import LANGUAGES
@@ -18,7 +20,6 @@ VERSION = 1
 """Raise this when a change here or to a toolchain could give a stored program another outcome."""
 
 BUILD_SECONDS = 30
-_DETAIL_CHARACTERS = 300
 
 
 class _BuildError(Exception):
@@ -80,7 +81,7 @@ def grade_with_toolchain(
         test = problem.tests[len(verdicts)]
         if isinstance(test, StdinTest):
             ending = worker.run(job._replace(stdin=test.stdin, command=tuple(recipe.run)))
-            verdicts.append(judge_script(ending, test))
+            verdicts.append(judge_output(ending, test, problem))
         else:
             verdicts += _run_tests(worker, job, recipe.run, len(verdicts), len(problem.tests))
         if verdicts[-1].outcome == "timeout":
@@ -124,12 +125,7 @@ def _run_tests(
     ending = worker.run(job._replace(command=tuple(told), steps=steps, first_step=first))
     lines = ending.output.split(b"\n", n_tests - first)[:-1]
     verdicts = [_verdict(line[:1000].decode(errors="replace"), secret) for line in lines]
-    if ending.kind == "excess":  # The tests share the folder, so no one test is to blame.
-        return [Verdict("error", ending.detail)] * min(len(verdicts) + 1, n_tests - first)
-    if first + len(verdicts) < n_tests:
-        detail = ending.detail or "the process ended during the test"
-        verdicts.append(Verdict("timeout" if ending.kind == "timeout" else "error", detail))
-    return verdicts
+    return settled(ending, verdicts, n_tests - first)
 
 
 def _verdict(line: str, secret: str) -> Verdict:
@@ -139,5 +135,5 @@ def _verdict(line: str, secret: str) -> Verdict:
         ):
             return Verdict("pass", seconds=float(seconds))
         case [given, outcome, _, detail] if given == secret:
-            return Verdict("wrong" if outcome == "wrong" else "error", detail[:_DETAIL_CHARACTERS])
+            return Verdict("wrong" if outcome == "wrong" else "error", detail[:DETAIL_CHARACTERS])
     return Verdict("error", "the program wrote over its results")

@@ -1,11 +1,13 @@
 """When an output or a returned value counts as the expected one. docs/grading.md has the rules."""
 
+import cmath
 import math
 import re
 from decimal import Decimal, InvalidOperation
 
 # A hair over 1e-6, so that a difference of exactly one in the sixth place survives rounding.
 TOLERANCE = 1.000001e-6
+_RELATIVE_TOLERANCE = 1e-7  # As in EvalPlus.
 
 _INTEGER = re.compile(rb"[-+]?\d+")
 _DECIMAL = re.compile(rb"[-+]?(?:(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]\d+)")
@@ -38,6 +40,26 @@ def same_value(actual: object, expected: object) -> bool:
     if isinstance(expected, int) and isinstance(actual, float) and math.isfinite(actual):
         return round(actual) == expected and abs(actual - round(actual)) <= TOLERANCE
     return actual == expected
+
+
+def same_result(actual: object, expected: object, tolerance: float) -> bool:
+    """Compare two plain values as `==` does, but with a tolerance for each expected float."""
+    if actual == expected:
+        return True
+    if isinstance(expected, float | complex) and isinstance(actual, int | float | complex):
+        try:
+            if not cmath.isfinite(expected):
+                return cmath.isnan(actual) and cmath.isnan(expected)
+            return abs(actual - expected) <= tolerance + _RELATIVE_TOLERANCE * abs(expected)
+        except OverflowError:  # An integer too large for a float.
+            return False
+    if isinstance(expected, list | tuple) and isinstance(actual, type(expected)):
+        return len(actual) == len(expected) and all(
+            same_result(a, e, tolerance) for a, e in zip(actual, expected, strict=True)
+        )
+    if isinstance(expected, dict) and isinstance(actual, dict) and actual.keys() == expected.keys():
+        return all(same_result(actual[key], expected[key], tolerance) for key in expected)
+    return False
 
 
 def _same_line(actual: bytes, expected: bytes) -> bool:

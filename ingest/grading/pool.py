@@ -3,15 +3,16 @@
 import os
 import queue
 import re
-from collections import defaultdict
+import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from typing import NamedTuple
 
+from ingest.grading.checking import checked
 from ingest.grading.commands import check_toolchain, grade_with_toolchain
-from ingest.grading.verdicts import TimeLimits, Verdict, grade
-from ingest.grading.worker import Worker, cannot_isolate
+from ingest.grading.forms.registry import grade
+from ingest.grading.verdicts import TimeLimits, Verdict
+from ingest.grading.worker import PreloadError, Worker, cannot_isolate
 from ingest.problems.problem import CallTest, Problem, StdinTest
 from ingest.study.settings import Grading
 from warehouse.errors import UserError
@@ -28,6 +29,7 @@ _LISTS_THE_ROOT = "import os\nos.listdir('/')\nprint(40)"
 # These take a hundred times as long to import as a program to grade. Programs that use them get
 # workers of their own, because holding them would slow every other fork.
 _SLOW_TO_IMPORT = re.compile(r"\b(?:import|from) (numpy|pandas|sympy)\b")
+_IDLE_FOR_EACH_THREAD = 4
 
 Packages = tuple[str, ...]
 
@@ -45,7 +47,8 @@ class Pool:
         self._settings = settings
         self._size = size or usable_cores() + 1  # One more fills the gaps between programs.
         self._workers: list[Worker] = []
-        self._idle: defaultdict[Packages, list[Worker]] = defaultdict(list)
+        self._idle: list[tuple[Packages, Worker]] = []
+        self._lock = threading.Lock()
         self._not_installed: set[Packages] = set()
         self._threads = ThreadPoolExecutor(self._size)
 
@@ -59,7 +62,7 @@ class Pool:
 
     def start(self, problems: Iterable[Problem] = ()) -> None:
         """Start one worker now, to learn early whether this machine can grade these problems."""
-        self._idle[()].append(worker := self._take(()))
+        self._give_back((), worker := self._take(()))
         kinds = {(each.language, bool(each.entry_point)) for each in problems if each.tests}
         for language, is_function in sorted(kinds):
             if language != "python":
@@ -79,33 +82,63 @@ class Pool:
             yield finished.get().result()
 
     def _grade(self, task: Task) -> tuple[Task, list[Verdict]]:
-        packages = tuple(sorted(set(_SLOW_TO_IMPORT.findall(task.code or ""))))
-        worker = None
-        if packages and packages not in self._not_installed:
-            try:
-                worker = self._take(packages)
-            except UserError:  # The program will meet the ImportError itself.
-                self._not_installed.add(packages)
-        if worker is None:
-            worker = self._take(packages := ())
         problem, code, limits = task
+        packages, worker = self._worker_for(task)
         if problem.language == "python" or code is None:
             verdicts = grade(worker, problem, code, limits)
         else:
             verdicts = grade_with_toolchain(worker, problem, code, limits, self._settings.memory_mb)
-        self._idle[packages].append(worker)
+        if problem.checker:
+            verdicts = checked(worker, problem, verdicts, TimeLimits(limits.first, limits.first))
+        self._give_back(packages, worker)
         return task, verdicts
+
+    def _worker_for(self, task: Task) -> tuple[Packages, Worker]:
+        """The tests' packages must be there. A program that lacks one meets the error itself."""
+        needed = task.problem.suite.packages if task.problem.suite else ()
+        slow = _SLOW_TO_IMPORT.findall(f"{task.code}\n{task.problem.checker}")
+        wanted = tuple(sorted({*needed, *slow}))
+        if wanted != needed and wanted not in self._not_installed:
+            try:
+                return wanted, self._take(wanted)
+            except UserError:
+                self._not_installed.add(wanted)
+        try:
+            return needed, self._take(needed)
+        except PreloadError as error:
+            if not needed:
+                raise
+            raise missing_package(task.problem, error.detail) from error
 
     def _take(self, packages: Packages) -> Worker:
         """Return an idle worker that has imported these packages, or start one."""
-        with suppress(IndexError):
-            return self._idle[packages].pop()
+        with self._lock:
+            for entry in reversed(self._idle):
+                if entry[0] == packages:
+                    self._idle.remove(entry)
+                    return entry[1]
         preload = [*self._settings.preload, *packages]
         self._workers.append(
             worker := Worker(self._settings.model_copy(update={"preload": preload}))
         )
         _check_canaries(worker, self._settings)
         return worker
+
+    def _give_back(self, packages: Packages, worker: Worker) -> None:
+        """Tasks can need many sets of packages, so the worker that has idled longest may go."""
+        with self._lock:
+            self._idle.append((packages, worker))
+            if len(self._idle) > _IDLE_FOR_EACH_THREAD * self._size:
+                self._idle.pop(0)[1].close()
+
+
+def missing_package(problem: Problem, detail: str) -> UserError:
+    return UserError(
+        f"the tests of {problem.problem_id} need a package that cannot be imported: {detail}.",
+        where="study.toml, key grading.python",
+        fix="install it for the programs' interpreter (not as editable, which the sandbox cannot "
+        "read), or name an interpreter that has it.",
+    )
 
 
 def usable_cores() -> int:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ingest.grading.reports import decode
 from ingest.grading.verdicts import Preview
-from ingest.problems.problem import AssertTest, CallTest, Problem, StdinTest
+from ingest.problems.problem import CallTest, Problem, PytestCase, ReferenceTest, StdinTest, Test
 from warehouse.tables import Row
 
 _CHARACTERS = 500  # One of APPS's inputs can be megabytes long.
@@ -31,10 +32,16 @@ def preview_rows(problems: Iterable[Problem]) -> Iterator[Row]:
             }
 
 
-def _spell_out(test: StdinTest | CallTest | AssertTest, function: str) -> tuple[str, str | None]:
+def _spell_out(test: Test, function: str) -> tuple[str, str | None]:
     if isinstance(test, StdinTest):
         return _decoded(test.stdin), _decoded(test.expected)
+    if isinstance(test, PytestCase):
+        return test.name, None
     show = Preview().repr
+    if isinstance(test, ReferenceTest):
+        call = f"{function}({repr(test.arguments)[1:-1]})"
+        call = f"{test.compared_as}({call})" if test.compared_as else call
+        return call, show(decode(test.expected)) if test.expected else None
     if isinstance(test, CallTest):
         return f"{function}({', '.join(map(show, test.arguments))})", show(test.expected)
     source, expected = test.source, None

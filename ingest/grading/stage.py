@@ -1,5 +1,6 @@
 """Grading what is not graded yet: first the references, then the programs."""
 
+import hashlib
 import subprocess
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
@@ -8,9 +9,10 @@ import duckdb
 
 from ingest.grading.commands import toolchain_key
 from ingest.grading.pool import Pool, Task
+from ingest.grading.preparation import prepare_missing, prepared
 from ingest.grading.verdicts import TimeLimits
 from ingest.grading.worker import interpreter_command
-from ingest.problems.problem import Problem
+from ingest.problems.problem import Problem, ReferenceTest
 from ingest.study.settings import Grading
 from warehouse.errors import UserError
 from warehouse.keys import key_of
@@ -44,6 +46,8 @@ print(sys.version_info[:2] >= (3, 9), sys.version_info[:3], sorted(map(os.path.b
 class Standing(NamedTuple):
     """What its references say about a problem."""
 
+    problem: Problem
+    """With the tests that only running could find."""
     grading_context: str
     status: Literal["ok", "no_reference", "reference_fails", "no_tests"]
     reference: str | None = None
@@ -85,6 +89,7 @@ class Grader:
                 each.entry_point,
                 each.preamble,
                 _spelt(each.tests),
+                *_other_deciders(each),
             )
             for problem_id, each in problems.items()
         }
@@ -93,24 +98,27 @@ class Grader:
         """Judge each problem by those of its references that have been graded."""
         graded = self._graded_references(db)
         standings = {}
-        for problem_id, problem in self._problems.items():
+        for problem_id, problem in prepared(db, self._problems, self._contexts).items():
             context, times = self._contexts[problem_id], graded[problem_id]
             passing = [
                 (c, s) for c, s in zip(problem.references, times, strict=False) if s is not None
             ]
             if not problem.tests:
-                standings[problem_id] = Standing(context, "no_tests")
+                standings[problem_id] = Standing(problem, context, "no_tests")
             elif passing:
-                standings[problem_id] = Standing(context, "ok", *passing[0])
+                standings[problem_id] = Standing(problem, context, "ok", *passing[0])
             else:
                 standings[problem_id] = Standing(
-                    context, "reference_fails" if times else "no_reference"
+                    problem, context, "reference_fails" if times else "no_reference"
                 )
         return standings
 
     def grade_references(self, db: duckdb.DuckDBPyConnection, progress: Progress) -> None:
         """Try each problem's references in turn, until one passes."""
-        while tasks := self._next_references(db):
+        limits = TimeLimits.of(self._timeout, 0)  # One that has timed out has failed anyway.
+        prepare_missing(db, self._problems, self._contexts, self._pool, limits, progress)
+        problems = prepared(db, self._problems, self._contexts)
+        while tasks := self._next_references(db, problems, limits):
             with progress.stage("Grading references", len(tasks)) as advance:
                 self._grade(db, tasks, advance)
 
@@ -118,7 +126,7 @@ class Grader:
         standings = self.standings(db)
         limits = {key: TimeLimits.of(self._timeout, s.seconds) for key, s in standings.items()}
         missing = db.sql(_MISSING).fetchall()
-        tasks = [Task(self._problems[key], code, limits[key]) for key, code in missing]
+        tasks = [Task(standings[key].problem, code, limits[key]) for key, code in missing]
         with progress.stage("Grading programs", len(tasks)) as advance:
             self._grade(db, tasks, advance)
 
@@ -164,21 +172,33 @@ class Grader:
                 graded[problem_id].append(stored[self._contexts[problem_id], key])
         return graded
 
-    def _next_references(self, db: duckdb.DuckDBPyConnection) -> list[Task]:
-        limits = TimeLimits.of(
-            self._timeout, 0
-        )  # After one timeout, a reference has failed anyway.
+    def _next_references(
+        self, db: duckdb.DuckDBPyConnection, problems: Mapping[str, Problem], limits: TimeLimits
+    ) -> list[Task]:
         return [
             Task(problem, problem.references[len(times)], limits)
             for key, times in self._graded_references(db).items()
-            if (problem := self._problems[key]).tests
+            if (problem := problems[key]).tests
             and all(seconds is None for seconds in times)
             and len(times) < min(len(problem.references), _REFERENCES_TRIED)
         ]
 
 
+def _other_deciders(problem: Problem) -> list[Any]:
+    """Return what decides a verdict besides the tests. For most problems there is nothing."""
+    deciders: list[Any] = [problem.checker] if problem.checker else []
+    if suite := problem.suite:
+        files = {name: hashlib.sha256(content).hexdigest() for name, content in suite.files.items()}
+        return [*deciders, suite.folder, files, problem.references]
+    if any(isinstance(test, ReferenceTest) for test in problem.tests[:1]):
+        return [*deciders, problem.references]
+    return deciders
+
+
 def _spelt(value: Any) -> Any:
     """Spell out tests as JSON, keeping apart what JSON would not, and sets in a fixed order."""
+    if isinstance(value, ReferenceTest):  # There are too many to take apart.
+        return repr(value)
     if isinstance(value, set | frozenset):
         return ["set", sorted(map(repr, value))]
     if isinstance(value, list | tuple):

@@ -37,6 +37,16 @@ def interpreter_command(settings: Grading) -> list[str]:
     return [str(settings.python or sys.executable), "-s", "-c"]
 
 
+class PreloadError(UserError):
+    def __init__(self, detail: str) -> None:
+        self.detail = detail
+        super().__init__(
+            f"the programs' interpreter cannot import a preloaded module: {detail}.",
+            where="study.toml, key grading.preload",
+            fix="install the package for that interpreter, or take it off the list.",
+        )
+
+
 class Worker:
     def __init__(self, settings: Grading) -> None:
         their_input, our_output = os.pipe()
@@ -62,11 +72,7 @@ class Worker:
         if fault != "ready":
             self.close()
         if fault == "import":
-            raise UserError(
-                f"the programs' interpreter cannot import a preloaded module: {detail}.",
-                where="study.toml, key grading.preload",
-                fix="install the package for that interpreter, or take it off the list.",
-            )
+            raise PreloadError(detail)
         if fault == "os":
             raise cannot_isolate(detail)
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from ingest.problems.problem import BadRecordError, CallTest, Problem, StdinTest, text_field
 
-ID_FIELD = "problem_id"
 FIELDS = ("problem_id", "question", "input_output")
 FOLDER_MARKER = "question.txt"
 FOLDER_FILES = {
@@ -16,6 +15,7 @@ FOLDER_FILES = {
     "solutions": "solutions.json",
     "starter_code": "starter_code.py",
     "metadata": "metadata.json",
+    "checker": "checker.py",
 }
 
 _INTEGER_KEY = re.compile(r"0|-?[1-9][0-9]*")
@@ -38,7 +38,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
 
     entry_point = text_field(cases, "fn_name", required=False)
     starter = text_field(record, "starter_code", required=False)
-    make_test = _call_test if entry_point else _stdin_test
+    make_test = _call_test if entry_point else stdin_test
     return Problem(
         problem_id,
         text_field(record, "question"),
@@ -54,7 +54,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
 def folder_record(problem_id: str, texts: dict[str, str]) -> dict[str, Any]:
     """Turn the texts of a folder's files, keyed as in FOLDER_FILES, into a row."""
     metadata = json_field(texts, "metadata", dict)
-    return {**metadata, "input_output": None, **texts, ID_FIELD: problem_id}
+    return {**metadata, "input_output": None, **texts, FIELDS[0]: problem_id}
 
 
 def json_field(record: dict[str, Any], name: str, kind: type) -> Any:
@@ -73,7 +73,7 @@ def json_field(record: dict[str, Any], name: str, kind: type) -> Any:
     return value or kind()
 
 
-def _stdin_test(given: object, expected: object) -> StdinTest:
+def stdin_test(given: object, expected: object) -> StdinTest:
     return StdinTest(_as_text(given), _as_text(expected))
 
 

@@ -28,10 +28,11 @@ def read_problem(problem_id: str, record: dict[str, Any], study_language: str) -
             suggest(spelling, LANGUAGES),
         )
     has_python_tests = "def check(" in str(record.get("test"))
-    if layout is humaneval_x or (
-        layout is humaneval and language != "python" and not has_python_tests
+    if layout.read is humaneval_x.read or (
+        layout.read is humaneval.read and language != "python" and not has_python_tests
     ):
         return humaneval_x.read(problem_id, record | {"language": language})
+    record["language"] = language
     problem = layout.read(problem_id, record)
     return problem if language == "python" else _translated(problem, language)
 

@@ -9,7 +9,6 @@ from typing import Any
 from ingest.problems.asserts import names_in, split_check
 from ingest.problems.problem import BadRecordError, Problem, text_field
 
-ID_FIELD = "task_id"
 FIELDS = ("task_id", "prompt", "entry_point", "test")
 
 _DOCSTRING = re.compile(r"""(?s)[rRuU]?(\"{3}|'{3})(.*)\1""")

@@ -11,7 +11,6 @@ from ingest.problems import humaneval
 from ingest.problems.brace_tests import split_tests
 from ingest.problems.problem import BadRecordError, Problem, text_field
 
-ID_FIELD = "task_id"
 FIELDS = ("task_id", "prompt", "declaration", "test")
 
 _PYTHON_CHECK = re.compile(r"(?m)^check\((\w+)\)")

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ingest.problems.checkers import with_checker
 from ingest.problems.choice_of_language import read_problem, refuse_if_none_is_portable
 from ingest.problems.layouts import layout_of
 from ingest.problems.problem import BadRecordError, Problem
-from ingest.problems.records import read_records
+from ingest.problems.records import folder_of, read_records
 from ingest.study.settings import ProblemSource
 from warehouse.errors import UserError
 from warehouse.keys import key_of
@@ -46,6 +47,7 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
     for problem_id, record in records:
         with _located(f"{places[problem_id]} (problem {problem_id})"):
             problem = read_problem(problem_id, record, settings.language)
+            problem = with_checker(problem, record, folder_of(settings.source))
         difficulty = record.get("difficulty")
         label = None if difficulty is None else str(difficulty)
         chosen[problem_id] = replace(problem, difficulty=label)
@@ -57,7 +59,7 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
 def _id_of(record: object, places: dict[str, str]) -> str:
     if not isinstance(record, dict):
         raise BadRecordError("this record is not a JSON object.", "give one object per problem.")
-    field = layout_of(record).ID_FIELD
+    field = layout_of(record).fields[0]
     if not isinstance(record[field], str | int) or record[field] == "":
         raise BadRecordError(f"`{field}` is not text or a whole number.", "give the problem an id.")
     problem_id = str(record[field])
@@ -76,7 +78,7 @@ def _refuse_empty_choice(
         raise UserError(
             "there are no problems here.",
             where=settings.source,
-            fix="point `source` at a problem file, or a folder of such files or of APPS folders.",
+            fix="point `source` at a problem file, or a folder of such files or of tasks.",
         )
     for field, values in settings.where.items():
         if unseen := set(values) - values_seen[field]:

@@ -1,5 +1,6 @@
 """What every layout of problems is read into."""
 
+import marshal
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -21,6 +22,47 @@ class AssertTest(NamedTuple):
     """With a comparison, the expression to compare. Without, a statement that must not raise."""
     comparison: str = ""
     expected: Any = None
+
+
+class ReferenceTest(NamedTuple):
+    """A call whose right result is whatever the reference returns."""
+
+    packed: bytes
+    """The arguments, ready to send, since a problem can have a thousand such tests."""
+    tolerance: float
+    compared_as: str = ""
+    """`set` or `bool`, where only a result's items or its truth matter."""
+    expected: bytes | None = None
+    """The reference's result as JSON. None until it has run, and empty where it gave none."""
+    seconds: float = 0.0
+    """The time that the reference took."""
+
+    @classmethod
+    def of(cls, arguments: list[Any], tolerance: float, compared_as: str) -> "ReferenceTest":
+        # In this version, equal arguments have equal bytes.
+        return cls(marshal.dumps(arguments, 2), tolerance, compared_as)
+
+    @property
+    def arguments(self) -> list[Any]:
+        return list(marshal.loads(self.packed))
+
+
+class PytestCase(NamedTuple):
+    name: str
+    """Its id in pytest. Until pytest has listed a task's cases, one without a name stands in."""
+    place: int = 0
+
+
+class Suite(NamedTuple):
+    """What a task's pytest cases need in order to run."""
+
+    folder: str
+    files: dict[str, bytes]
+    plugins: tuple[str, ...]
+    packages: tuple[str, ...]
+
+
+Test = StdinTest | CallTest | AssertTest | ReferenceTest | PytestCase
 
 
 @dataclass(frozen=True)
@@ -49,7 +91,12 @@ class Problem:
     test_names: frozenset[str] = frozenset()
     """Names besides the entry point that the tests may expect the program to define."""
     references: tuple[str, ...] = ()
-    tests: tuple[StdinTest | CallTest | AssertTest, ...] = ()
+    tests: tuple[Test, ...] = ()
+    checker: str = ""
+    """The source of `check(given, expected, actual)`, which decides in place of comparing."""
+    suite: Suite | None = None
+    instruction: str = ""
+    """The line that tells the coder what to write, if the usual one would mislead."""
 
     @property
     def statement(self) -> str:

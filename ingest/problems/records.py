@@ -1,10 +1,12 @@
 """The records in a problem file or folder, each with its place for error messages."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ingest.problems import apps
+from ingest.problems import apps, tasks
+from ingest.problems.checkers import checker_files
 from ingest.problems.problem import BadRecordError
 from ingest.study.record_files import ENDINGS, Record, read_record_file
 from ingest.study.text_files import read_text
@@ -12,31 +14,73 @@ from warehouse.errors import UserError
 
 # Written beside the rows by Hugging Face's `save_to_disk`.
 _NOT_PROBLEMS = {"dataset_info.json", "dataset_dict.json", "state.json"}
+_SHARED_FIXTURES = "conftest.py"
 
 
 def files_of(source: Path) -> list[Path]:
-    """Return the files that the problems are read from."""
+    """Return every file that the problems can be read from."""
+    return sorted({*_record_files(source), *checker_files(folder_of(source))})
+
+
+def folder_of(source: Path) -> Path:
+    return source if source.is_dir() else source.parent
+
+
+def read_records(source: Path) -> Iterator[Record]:
+    files = _record_files(source)
+    if task_folders := _task_folders(files):
+        yield from (_read_task(folder, source, files) for folder in task_folders)
+    elif folders := [path.parent for path in files if path.name == apps.FOLDER_MARKER]:
+        yield from ((str(each), _read_folder(each, _id_of(each, source))) for each in folders)
+    else:
+        for path in files:
+            yield from read_record_file(path)
+
+
+def _record_files(source: Path) -> list[Path]:
     if source.is_file():
         return [source]
-    files = [
-        path
-        for path in sorted(source.rglob("*"))
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(source).parts)
-    ]
+    files = sorted(_files_below(source))
+    if task_folders := set(_task_folders(files)):
+        above = {parent for folder in task_folders for parent in folder.parents}
+        return [
+            path
+            for path in files
+            if not task_folders.isdisjoint(path.parents)
+            or (path.name == _SHARED_FIXTURES and path.parent in above)
+        ]
     if folders := {path.parent for path in files if path.name == apps.FOLDER_MARKER}:
         names = apps.FOLDER_FILES.values()
         return [path for path in files if path.parent in folders and path.name in names]
     return [p for p in files if p.name.lower().endswith(ENDINGS) and p.name not in _NOT_PROBLEMS]
 
 
-def read_records(source: Path) -> Iterator[Record]:
-    files = files_of(source)
-    folders = [path.parent for path in files if path.name == apps.FOLDER_MARKER]
-    for folder in folders:
-        name = folder.name if source in (folder, *files[:1]) else folder.relative_to(source)
-        yield str(folder), _read_folder(folder, str(name))
-    for path in [] if folders else files:
-        yield from read_record_file(path)
+def _files_below(source: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(source):
+        subfolders[:] = [name for name in subfolders if name[0] != "." and name != "__pycache__"]
+        yield from filter(Path.is_file, (Path(folder, name) for name in names if name[0] != "."))
+
+
+def _task_folders(files: list[Path]) -> list[Path]:
+    return [path.parent for path in files if path.name == tasks.FOLDER_MARKER]
+
+
+def _id_of(folder: Path, source: Path) -> str:
+    is_itself = source in (folder, folder / apps.FOLDER_MARKER)
+    return folder.name if is_itself else folder.relative_to(source).as_posix()
+
+
+def _read_task(folder: Path, source: Path, files: list[Path]) -> Record:
+    if source.is_file():
+        raise UserError(
+            "this is one file of a task.", where=source, fix="point `source` at the task's folder."
+        )
+    shared = {parent / _SHARED_FIXTURES for parent in folder.parents}
+    own = [
+        path for path in files if path in shared or path.parts[: len(folder.parts)] == folder.parts
+    ]
+    root = folder.parent if folder == source else source
+    return str(folder), tasks.Folder(_id_of(folder, source), folder, own, root)
 
 
 def _read_folder(folder: Path, problem_id: str) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def measure(study, db, monkeypatch):
         ]
         write_jsonl(study.path / "replies.jsonl", replies)
         inputs = load_inputs(load_study(study.write(text, n_problems).path))
-        standings = dict.fromkeys(inputs.problems, Standing("", "ok"))
+        standings = {key: Standing(each, "", "ok") for key, each in inputs.problems.items()}
         write_snapshot(db, inputs, standings, [], [], may_be_ungraded=False)
         extract_missing(db, inputs.problems, Progress())
         sent.clear()

@@ -34,7 +34,7 @@ def encode(value: Any) -> Any:
     if kind in _SCALARS:
         return value
     if kind is list:
-        return [encode(item) for item in value]
+        return value if len(value) > 4 and _is_flat(value) else [encode(item) for item in value]
     if issubclass(kind, tuple) and kind.__eq__ is tuple.__eq__:  # Named tuples too.
         return {"tuple": [encode(item) for item in tuple.__iter__(value)]}
     if kind in _DICTS:
@@ -46,6 +46,14 @@ def encode(value: Any) -> Any:
     if kind is complex:
         return {"complex": repr(value)}
     return encode(_library_number(value))
+
+
+def _is_flat(items: list[Any]) -> bool:
+    """Say, without a step of Python for each item, whether `encode` would leave them all alone."""
+    kinds = set(map(type, items))
+    if kinds == {int}:
+        return bool(min(items) > -_LONG and max(items) < _LONG)
+    return int not in kinds and kinds <= _SCALARS
 
 
 def as_python_compares(value: Any) -> Any:

@@ -27,7 +27,7 @@ _TEST_FILE = "<test>"
 _TYPING_NAMES = {name: getattr(typing, name) for name in typing.__all__}
 _BUFFERED_FILES = (io.TextIOWrapper, io.BufferedWriter)
 _OUR_FRAMES = 12
-_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 @functools.lru_cache(maxsize=4096)
@@ -39,11 +39,12 @@ def compile_tests(job: Job) -> None:
     """Compile the problem's own code in the server, once for all the programs that it forks."""
     try:
         _compiled(job.preamble, "exec")
-        for kind, *sources in job.steps:
-            if kind != "call":
-                for statement in sources[0]:
+        for step in job.steps:
+            if step[:1] in (("value",), ("run",)):
+                kind, setup, source = step
+                for statement in setup:
                     _compiled(statement, "exec")
-                _compiled(sources[1], "eval" if kind == "value" else "exec")
+                _compiled(source, "eval" if kind == "value" else "exec")
     except SyntaxError:
         return  # The child meets it again, and reports it as the test's error.
 
@@ -54,7 +55,7 @@ def run_script(job: Job) -> int:
 
     def fail(error: BaseException | None) -> None:
         if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-            failures.append(os.write(REPORT_DESCRIPTOR, _describe(error).encode(errors="replace")))
+            failures.append(os.write(REPORT_DESCRIPTOR, describe(error).encode(errors="replace")))
 
     sys.modules["__main__"] = types.ModuleType("__main__")
     threading.excepthook = lambda uncaught: fail(uncaught.exc_value)
@@ -86,13 +87,11 @@ def run_steps(job: Job) -> int:
     try:
         perform = _load(job)
     except BaseException as error:
-        line = _to_json(["error", _describe(error), 0.0]) + "\n"
-        os.write(REPORT_DESCRIPTOR, line.encode() * (len(job.steps) - job.first_step))
-        return 0
+        return fail_every_step(job, error)
     for step in job.steps[job.first_step :]:
         kind, value = _attempt(perform, step)
         now = time.perf_counter()
-        line = _to_json([kind, value, now - started]) + "\n"
+        line = to_json([kind, value, now - started]) + "\n"
         if written and written + len(line) > MAX_OUTPUT_BYTES:
             break  # The next process starts at this test, with the whole allowance.
         written += os.write(REPORT_DESCRIPTOR, line.encode())
@@ -100,20 +99,35 @@ def run_steps(job: Job) -> int:
     return 0
 
 
-def _load(job: Job) -> Callable[[tuple[Any, ...]], Any]:
-    """Run the program's top level, and return the function that performs one step on it."""
+def fail_every_step(job: Job, error: BaseException) -> int:
+    line = to_json(["error", describe(error), 0.0]) + "\n"
+    os.write(REPORT_DESCRIPTOR, line.encode() * (len(job.steps) - job.first_step))
+    return 0
+
+
+def load_program(job: Job, given: dict[str, Any]) -> dict[str, Any]:
+    """Run the program's top level, and return its names."""
     module = sys.modules["program"] = types.ModuleType("program")
     program = vars(module)
-    is_call = job.steps[0][0] == "call"
-    if is_call:
-        program.update(_TYPING_NAMES)
+    program.update(given)
     exec(_compiled(job.preamble, "exec"), program)
     _execute(job.code, program)
-    if is_call and hasattr(program.get("Solution"), job.entry_point):
-        return lambda step: getattr(program["Solution"](), job.entry_point)(*step[1])
+    return program
+
+
+def entry_point_of(program: dict[str, Any], job: Job) -> Any:
     if job.entry_point not in program:
         raise NameError(f"the program does not define {job.entry_point}")
-    function = program[job.entry_point]
+    return program[job.entry_point]
+
+
+def _load(job: Job) -> Callable[[tuple[Any, ...]], Any]:
+    """Return the function that performs one step on the program."""
+    is_call = job.steps[0][0] == "call"
+    program = load_program(job, _TYPING_NAMES if is_call else {})
+    if is_call and hasattr(program.get("Solution"), job.entry_point):
+        return lambda step: getattr(program["Solution"](), job.entry_point)(*step[1])
+    function = entry_point_of(program, job)
     if is_call:
         return lambda step: function(*step[1])
 
@@ -158,7 +172,7 @@ def _attempt(perform: Callable[[tuple[Any, ...]], Any], step: tuple[Any, ...]) -
         while frame and frame.tb_next:
             frame = frame.tb_next
         in_test = frame is not None and frame.tb_frame.f_code.co_filename == _TEST_FILE
-        return "wrong" if in_test and type(error) is AssertionError else "error", _describe(error)
+        return "wrong" if in_test and type(error) is AssertionError else "error", describe(error)
 
 
 def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -177,7 +191,7 @@ def _execute(code: str, names: dict[str, Any]) -> None:
     exec(compile(code, sys.argv[0], "exec", dont_inherit=True), names)
 
 
-def _describe(error: BaseException | None) -> str:
+def describe(error: BaseException | None) -> str:
     return f"{type(error).__name__}: {error}"[:300]
 
 

@@ -38,12 +38,19 @@ class Job(NamedTuple):
     preamble: str = ""
     entry_point: str = ""
     steps: tuple[tuple[Any, ...], ...] = ()
-    """For each test, `("call", arguments)`, `("value", setup, source)` or `("run", ...)`."""
+    """For each test, `("call", arguments)`, `("value", setup, source)` or `("run", ...)`.
+
+    `calls.py` and `suite.py` have kinds of their own.
+    """
     first_step: int = 0
     files: dict[str, bytes] | None = None
     """What the program finds in its folder."""
     command: tuple[Any, ...] = ()
     """The fields of a `Command`, to run in place of `code`."""
+    timeouts: int = 0
+    """How many of the program's earlier tests ran out of time."""
+    suite: tuple[Any, ...] = ()
+    """The folder that pytest is to run in, and the plugins that it needs."""
 
 
 class Ending(NamedTuple):

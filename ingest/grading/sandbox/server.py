@@ -35,9 +35,13 @@ def serve(requests: int, replies: int) -> None:
             try:
                 for module in (*_COMMON_MODULES, *preload):
                     importlib.import_module(module)
+            except Exception as error:  # A package can raise anything.
+                send(outgoing, ("import", f"{module} ({error})"))
+                return
+            try:
                 confinement = Confinement(folder, memory_mb, isolate=isolate)
-            except (ImportError, OSError) as error:
-                send(outgoing, ("import" if isinstance(error, ImportError) else "os", str(error)))
+            except OSError as error:
+                send(outgoing, ("os", str(error)))
                 return
             supervisor = Supervisor(folder, confinement, incoming.fileno())
             gc.collect()

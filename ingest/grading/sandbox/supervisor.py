@@ -11,11 +11,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from .calls import run_calls
 from .confinement import Confinement
 from .program import REPORT_DESCRIPTOR, compile_tests, run_script, run_steps
 from .protocol import MAX_OUTPUT_BYTES, MAX_THREADS, MEGABYTE, Command, Ending, Job
+from .suite import run_suite
 from .usage import Stopwatch, count_threads, excess_of_disk, excess_of_folder
 
+_RUNNERS = {
+    **dict.fromkeys(("call", "value", "run"), run_steps),
+    **dict.fromkeys(("whole", "digest"), run_calls),
+    "case": run_suite,
+}
 _SECONDS_BETWEEN_LOOKS = 0.02
 _TOO_MUCH_OUTPUT = f"more than {MAX_OUTPUT_BYTES // MEGABYTE} MB of output"
 
@@ -36,6 +43,7 @@ class Supervisor:
         os.pwrite(stdin, job.stdin or b"", 0)
         output = report if job.stdin is None else stdout
         for name, content in (job.files or {}).items():
+            (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self._folder / name).write_bytes(content)
             (self._folder / name).chmod(0o700)
         started = time.monotonic()
@@ -82,7 +90,7 @@ class Supervisor:
                     os.dup2(report, 2)  # Its complaints are the detail of a failure.
                 self._confinement.become(Command(*job.command), REPORT_DESCRIPTOR + 1)
             self._confinement.enter(first_private_descriptor=REPORT_DESCRIPTOR + 1)
-            status = run_steps(job) if job.stdin is None else run_script(job)
+            status = _RUNNERS[job.steps[0][0]](job) if job.stdin is None else run_script(job)
         finally:
             os._exit(status)
 

@@ -1,0 +1,52 @@
+"""A problem's own checker, for answers that are not unique."""
+
+import ast
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ingest.problems.problem import (
+    AssertTest,
+    BadRecordError,
+    Problem,
+    text_field,
+)
+from ingest.problems.sources import parsed
+from ingest.study.text_files import read_text
+
+_SIGNATURE = "def check(given, expected, actual):"
+
+
+def checker_files(folder: Path) -> list[Path]:
+    """Return the files that the problems of a file in this folder can name."""
+    found = [*folder.glob("*.py"), *folder.glob("checkers/*.py")]
+    return [path for path in found if path.is_file()]
+
+
+def with_checker(problem: Problem, record: dict[str, Any], folder: Path) -> Problem:
+    """The field `checker` holds the source, or names a file in or below `folder`."""
+    source = text_field(record, "checker", required=False)
+    if not source.strip():
+        return problem
+    if any(isinstance(test, AssertTest) for test in problem.tests):
+        raise BadRecordError(
+            "this problem has a checker, but its tests are asserts, which decide by themselves.",
+            "take out `checker`, and let the asserts accept every right answer.",
+        )
+    if "\n" not in source and source.endswith(".py"):
+        if folder / source not in checker_files(folder):
+            raise BadRecordError(
+                f"there is no checker {source[:80]!r}.",
+                f"name a .py file in {folder}, or in its subfolder `checkers` as checkers/NAME.py.",
+            )
+        source = read_text(folder / source)
+    if not any(_is_the_check(node) for node in parsed(source, "the checker").body):
+        raise BadRecordError(
+            "the checker defines no function `check` of three arguments.",
+            f"start it with `{_SIGNATURE}`, and return whether `actual` is right.",
+        )
+    return replace(problem, checker=source)
+
+
+def _is_the_check(node: ast.stmt) -> bool:
+    return isinstance(node, ast.FunctionDef) and (node.name, len(node.args.args)) == ("check", 3)
