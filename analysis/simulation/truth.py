@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from analysis.simulation.world import LEVELS, PROMPTS_PER_PROBLEM, Chance, World, draw_population
-from analysis.study import REPHRASED, Floats
+from analysis.study import REPHRASED, Bools, Floats
 
 _ROWS = 20_000
 _NUDGE = 0.01
@@ -42,11 +42,7 @@ class Truth:
     @cached_property
     def feature_effects(self) -> Effects:
         """Each feature's slope on each metric over a usual design's rows, other features held."""
-        world, (levels, chance) = self._world, self._population
-        place = np.arange(len(levels)) % PROMPTS_PER_PROBLEM
-        is_combination = place > 1
-        levels = levels * is_combination[:, None]
-        levels[:, 0] = place > 0
+        world, (levels, is_combination, chance) = self._world, self._usual_design
         values = world.respond(levels, is_combination, chance, world.features)
         before = self._expected(world.respond(values, is_combination, chance, world.metrics))
         found: Effects = {}
@@ -57,6 +53,19 @@ class Truth:
             found |= self._named(world.names[feature], (after - before) / _NUDGE, world.metrics[0])
         return found
 
+    def shift_effects(self, amount: float) -> Effects:
+        """What pushing each feature up by this much does to each metric, as the others follow."""
+        world, (levels, is_combination, chance) = self._world, self._usual_design
+        nodes = range(len(LEVELS), len(world.names))
+        before = self._expected(world.respond(levels, is_combination, chance, nodes))
+        found: Effects = {}
+        for feature in world.features:
+            pushed = Chance(chance.shocks.copy(), chance.slopes)
+            pushed.shocks[:, feature] += amount
+            after = self._expected(world.respond(levels, is_combination, pushed, nodes))
+            found |= self._named(world.names[feature], after - before, world.metrics[0])
+        return found
+
     def means(self, levels: Floats, is_combination: bool) -> Floats:
         """Return every node's mean, given one row of level indicators or one per replayed row."""
         world, (drawn, chance) = self._world, self._population
@@ -65,6 +74,15 @@ class Truth:
         return self._expected(
             world.respond(np.broadcast_to(levels, drawn.shape), flags, chance, nodes)
         )
+
+    @cached_property
+    def _usual_design(self) -> tuple[Floats, Bools, Chance]:
+        levels, chance = self._population
+        place = np.arange(len(levels)) % PROMPTS_PER_PROBLEM
+        is_combination = place > 1
+        levels = levels * is_combination[:, None]
+        levels[:, 0] = place > 0
+        return levels, is_combination, chance
 
     @cached_property
     def _population(self) -> tuple[Floats, Chance]:

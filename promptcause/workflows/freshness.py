@@ -52,11 +52,24 @@ def is_up_to_date(study: Study, inputs_key: str) -> bool:
 
 def mark_up_to_date(db: duckdb.DuckDBPyConnection, inputs_key: str) -> None:
     mark_current(db, "run", _key(db, inputs_key))
+    mark_current(db, "finished", key_of_tables(db, _tables(db)))
+
+
+def is_finished(warehouse: Path) -> bool:
+    """Say whether a whole run left the tables as they are. This needs none of the study's files."""
+    with read(warehouse) as db:
+        return "meta.stages" in tables_in(db, "meta") and is_current(
+            db, "finished", key_of_tables(db, _tables(db))
+        )
+
+
+def _tables(db: duckdb.DuckDBPyConnection) -> list[str]:
+    return tables_in(db, "raw", "marts", "results")
 
 
 def _key(db: duckdb.DuckDBPyConnection, inputs_key: str) -> str:
     """The tables count too, so that the next run mends one that was dropped or edited."""
-    tables = tables_in(db, "raw", "marts", "results")
+    tables = _tables(db)
     query = "select distinct language from raw.problems where language != 'python' order by all"
     languages = db.sql(query).fetchall() if "raw.problems" in tables else []
     toolchains = [toolchain_key(language) for (language,) in languages]

@@ -1,0 +1,115 @@
+"""Whether a level is shown to be no worse than its reference, give or take a margin.
+
+This is a test of non-inferiority on the experiment's own 95% interval. So a level that is worse by
+more than the margin passes at most 2.5% of the time, and one that is not is called worse as rarely.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from scipy import special
+
+from analysis.phrases import counted
+from analysis.power import POWER
+from analysis.study import MIN_PROBLEMS, Measure
+
+Word = Literal["better", "no worse", "inconclusive", "worse"]
+
+_TOLERATED_GAP = 0.05
+# How much narrower than its distance from the margin an interval must be, to clear it that often.
+_HEADROOM = float(1 + special.ndtri(POWER) / special.ndtri(0.975))
+_MOST_PROBLEMS = 10**7
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One model's row of `results.effects`, and some counts behind it."""
+
+    model: str
+    effect: float | None
+    ci_low: float | None
+    ci_high: float | None
+    note: str | None
+    n_problems: int  # that have both the level and the reference
+    n_lower: int  # of those, where a prompt of the level scored below one of the reference
+    n_higher: int
+    n_varying: int
+    lost_gap: float = 0.0  # between the two, in the share of samples that went unmeasured
+
+
+class Verdict(NamedTuple):
+    model: str
+    verdict: Word
+    effect: float | None
+    ci_low: float | None
+    ci_high: float | None
+    n_problems: int
+    problems_needed: int | None
+    """In all, to decide four times in five if the effect is what it now seems."""
+    note: str | None
+
+
+def judge(evidence: Evidence, metric: Measure, margin: float) -> Verdict:
+    low, high, note = evidence.ci_low, evidence.ci_high, evidence.note
+    n = evidence.n_problems
+    if low is None and evidence.effect is not None and metric.is_share and n:
+        # A share moves by at most 1 in a problem, so few changed problems mean a small effect.
+        low, high = -_most_share(evidence.n_lower, n), _most_share(evidence.n_higher, n)
+        note = f"exact bounds: the metric differs in only {counted(evidence.n_varying, 'problem')}"
+
+    def verdict(word: Word, needed: int | None = None, why: str | None = note) -> Verdict:
+        return Verdict(evidence.model, word, evidence.effect, low, high, n, needed, why)
+
+    if low is None or high is None:
+        return verdict("inconclusive", _problems_needed(evidence, metric, margin))
+    least, most = sorted(_sign(metric) * end for end in (low, high))
+    if most < -margin:
+        return verdict("worse")
+    if least < -margin:
+        why = "it is worse, but perhaps by less than the margin" if most < 0 else note
+        return verdict("inconclusive", _problems_needed(evidence, metric, margin), why)
+    # The samples that only one side lost could hide a harm, which in a share is as large as they.
+    hidden = evidence.lost_gap * metric.is_share
+    if evidence.lost_gap > _TOLERATED_GAP or least - hidden < -margin:
+        why = f"one side has {evidence.lost_gap:.1%} more of its samples unmeasured than the other"
+        return verdict("inconclusive", why=why)
+    return verdict("better" if least - hidden > 0 else "no worse")
+
+
+def _sign(metric: Measure) -> int:
+    return -1 if metric.good_direction == "lower" else 1
+
+
+def _most_share(count: float, n: float) -> float:
+    """Return the upper end of Clopper and Pearson's 95% interval."""
+    return float(special.betaincinv(count + 1, n - count, 0.975)) if count < n else 1.0
+
+
+def _problems_needed(evidence: Evidence, metric: Measure, margin: float) -> int | None:
+    """Return None where no number would do, or the data give no hint of one."""
+    n = evidence.n_problems
+    if evidence.effect is None or not n:
+        return None
+    distance = abs(_sign(metric) * evidence.effect + margin)
+    if evidence.ci_low is not None and evidence.ci_high is not None:
+        needed = _to_narrow((evidence.ci_high - evidence.ci_low) / 2, distance, n)
+    else:
+        needed = MIN_PROBLEMS * n / evidence.n_varying if evidence.n_varying else math.inf
+        if metric.is_share:
+            widest = float(special.ndtri(0.975)) * math.sqrt(evidence.n_varying) / n
+            harmed = evidence.n_lower if _sign(metric) > 0 else evidence.n_higher
+            needed = max(needed, _to_narrow(widest, distance, n))
+            needed = min(needed, _to_bound(harmed / n, margin, n))
+    return max(math.ceil(needed), n + 1) if needed < _MOST_PROBLEMS else None
+
+
+def _to_narrow(half_width: float, distance: float, n: int) -> float:
+    return n * (_HEADROOM * half_width / distance) ** 2 if distance else math.inf
+
+
+def _to_bound(harmed_share: float, margin: float, n: float) -> float:
+    """Return the problems at which the exact bound would pass, with as large a share harmed."""
+    while _most_share(harmed_share * n, n) > margin and n < _MOST_PROBLEMS:
+        n *= 1.01
+    return n
