@@ -76,7 +76,9 @@ def _function(
         if piece.is_whole and (not piece.binds or last[_opening(piece)] is piece)
     ]
     demos = _using(answer, {entry, *braces.demo_names})
-    roots = [p for p in answer if entry in p.binds or not (p.binds or p.uses & demos)]
+    acts = [piece for piece in answer if not piece.binds]
+    roots = [piece for piece in answer if entry in piece.binds]
+    roots += [p for p in acts if not p.uses & demos or braces.setting.search(p.code)]
     others = [*blocks[place + 1 :], *blocks[:place][::-1]]
     kept = _needed(answer, roots)
     return joined([*_borrowed(kept, others, given, braces), *kept])

@@ -91,12 +91,15 @@ def grade_with_toolchain(
 
 def _function(problem: Problem, code: str) -> Function:
     language = LANGUAGES[problem.language]
-    defined = {name for piece in pieces_of(code, language) for name in piece.defines}
+    pieces = pieces_of(code, language)
+    defined = {name for piece in pieces for name in piece.defines}
+    nodes = [node for piece in pieces if problem.entry_point in piece.binds for node in piece.nodes]
     preamble = pieces_of(problem.preamble, language)
     first, *rest = (test for test in problem.tests if isinstance(test, AssertTest))
     return Function(
         code,
         problem.entry_point,
+        declarations=[node for node in nodes if node.type not in ("comment", ";")],
         given=joined([piece for piece in preamble if not piece.binds & defined]),
         replaced=joined([piece for piece in preamble if piece.binds & defined]),
         helpers=first.setup[0],

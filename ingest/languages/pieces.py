@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -42,8 +43,10 @@ def pieces_in(parent: Node, source: bytes, language: Language) -> list[Piece]:
 
 
 def joined(pieces: Sequence[Piece]) -> str:
-    text = "".join(f"\n{p.text}\n\n" if "\n" in p.text else f"{p.text}\n" for p in pieces)
-    return re.sub(r"(?<=[;}>])\n\n\n(?=\S)", "\n\n", text).strip("\n") + "\n" * bool(pieces)
+    """Put a blank line around each piece of several lines."""
+    texts = [piece.text for piece in pieces]
+    gaps = ["\n\n" if "\n" in this + that else "\n" for this, that in pairwise(texts)]
+    return "".join(text + gap for text, gap in zip(texts, [*gaps, "\n"], strict=False))
 
 
 def walk(node: Node) -> Iterator[Node]:

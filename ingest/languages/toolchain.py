@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from tree_sitter import Node
+
 from ingest.grading.sandbox.protocol import Command
 from ingest.problems.problem import AssertTest
 from warehouse.errors import UserError
@@ -17,6 +19,10 @@ RUN_VARIABLE = "PROMPTCAUSE_RUN"
 The harness removes it before the program starts. After each test it writes a line to descriptor 3:
 the secret, the outcome (`pass`, `wrong` or `error`), the seconds taken, and a detail.
 """
+
+
+# These would add the user's own folders to the toolchain's, which programs can read.
+_NOT_PASSED_ON = {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NODE_OPTIONS"}
 
 
 class Recipe(NamedTuple):
@@ -31,6 +37,8 @@ class Function(NamedTuple):
 
     code: str
     entry_point: str
+    declarations: Sequence[Node]
+    """The program's top-level nodes that declare or define the function."""
     given: str
     """The statement's own code, less what the program defines again."""
     replaced: str
@@ -73,7 +81,8 @@ def ask(tool: str, *arguments: str, fix: str) -> subprocess.CompletedProcess[str
             capture_output=True,
             text=True,
             errors="replace",
-            env={**os.environ, "LC_ALL": "C"},
+            env={name: os.environ[name] for name in os.environ.keys() - _NOT_PASSED_ON}
+            | {"LC_ALL": "C"},
         )
         if answer.returncode == 0:
             return answer

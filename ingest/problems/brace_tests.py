@@ -24,6 +24,8 @@ def split_tests(source: str, problem: Problem, language: Language) -> tuple[Asse
             f"the field `test` is not valid {language.title}: its braces do not match.",
             "correct the test's source.",
         )
+    # A prototype or an import of the function would hide the program's.
+    statements = [piece for piece in statements if problem.entry_point not in piece.binds]
     asserting = _names_that_assert(statements, set())
     if holder := _test_function(statements, asserting, braces):
         function, body = holder

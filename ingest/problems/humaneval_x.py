@@ -28,9 +28,9 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     entry_point = text_field(record, "entry_point", required=False)
     if record["language"] == "python":
         called = _PYTHON_CHECK.search(test)
-        return humaneval.read(
-            problem_id, record | {"entry_point": entry_point or (called and called[1])}
-        )
+        name = entry_point or (called and called[1])
+        test = _PYTHON_CHECK.sub("", test)
+        return humaneval.read(problem_id, record | {"entry_point": name, "test": test})
 
     language = LANGUAGES[record["language"]]
     prompt = text_field(record, "prompt").replace("\r\n", "\n")

@@ -4,6 +4,9 @@ with programs as (
         samples.program_id,
         samples.may_be_ungraded,
         extractions.code_id,
+        -- tree-sitter finds fault with some sound C++, such as macros. What has run is sound.
+        problems.language != 'python'
+            and list_has_any(gradings.outcomes, ['pass', 'wrong', 'timeout']) as has_run,
         problems.code_context,
         problems.scan_context,
         problems.similarity_context,
@@ -13,6 +16,7 @@ with programs as (
     inner join {{ source('raw', 'prompts') }} as prompts using (prompt_id)
     inner join {{ source('raw', 'problems') }} as problems using (problem_id)
     inner join {{ source('raw', 'extractions') }} as extractions using (extraction_id)
+    left join {{ source('raw', 'gradings') }} as gradings using (grading_context, code_id)
     where extractions.code is not null
 ),
 
@@ -30,7 +34,7 @@ scores as (
 select
     programs.program_id,
     programs.may_be_ungraded,
-    syntax_checks.n_errors,
+    if(has_run and syntax_checks.n_errors > 0, 0, syntax_checks.n_errors) as n_errors,
     style_checks.n_changes,
     scans.findings,
     scores.* exclude (similarity_context, group_id, code_id),

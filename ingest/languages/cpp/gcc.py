@@ -15,6 +15,7 @@ from pathlib import Path
 import platformdirs
 
 from ingest.grading.sandbox.protocol import Command
+from ingest.languages.cpp.forwarding import forwarder
 from ingest.languages.toolchain import Canary, Function, Recipe, ask, contents_of
 from warehouse.keys import key_of
 
@@ -36,6 +37,9 @@ _TESTS = """\
 {code}
 
 #line 1 "tests.cpp"
+namespace promptcause_tests {{
+{forwarder}
+}}
 {undefine}
 {includes}
 #undef assert
@@ -81,6 +85,7 @@ class Gcc:
         source = _TESTS.format(
             given=function.given,
             code=function.code,
+            forwarder=forwarder(function.entry_point, function.declarations),
             undefine="\n".join(f"#undef {name}" for name in sorted(macros)),
             includes="".join(_INCLUDE.findall(function.helpers)),
             replaced=function.replaced,
@@ -101,12 +106,14 @@ class Gcc:
             "program.o": ("-c", "program.s"),
             "program": ("-fno-use-linker-plugin", "-pthread", "-s", "program.o", *libraries),
         }
-        builds = []
-        for product, arguments in steps.items():
-            command = self._command(*arguments, "-o", product)
-            readable = (command[0], *self._headers, *folders, *_library_folders(command))
-            builds.append(Command(command, _COMPILER_MB, readable, product=product))
-        run = Command(("./program",), memory_mb, _library_folders(builds[-1].arguments))
+        lines = {product: self._command(*given, "-o", product) for product, given in steps.items()}
+        linked = tuple(each[2:] for each in lines["program"] if each.startswith("-L"))
+        readable = (*self._headers, *folders, *linked)
+        builds = [
+            Command(line, _COMPILER_MB, (line[0], *readable), product=product)
+            for product, line in lines.items()
+        ]
+        run = Command(("./program",), memory_mb, linked)
         return Recipe({"program.cpp": source.encode()}, run, builds)
 
     def _command(self, *arguments: str) -> tuple[str, ...]:
@@ -138,7 +145,3 @@ class Gcc:
 
 def _version_in(report: str) -> str:
     return "".join(line for line in report.splitlines() if " version " in line)
-
-
-def _library_folders(command: Sequence[str]) -> tuple[str, ...]:
-    return tuple(argument[2:] for argument in command if argument.startswith("-L"))

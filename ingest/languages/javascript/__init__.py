@@ -13,6 +13,9 @@ _KEYWORDS = """
     false finally for function if import in instanceof let new null of return static super switch
     this throw true try typeof var void while with yield
 """
+_NAMES = frozenset(
+    {"identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern"}
+)
 _FUNCTION_DECLARATIONS = ("function_declaration", "generator_function_declaration")
 _LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 
@@ -24,9 +27,7 @@ JAVASCRIPT = Language(
     packages=("tree-sitter-javascript",),
     keywords=frozenset(_KEYWORDS.split()),
     is_comment=lambda node: node.type == "comment",
-    names=frozenset(
-        {"identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern"}
-    ),
+    names=_NAMES,
     strings=frozenset({"string", "template_string", "regex"}),
     loops=frozenset(_LOOPS),
     assignments={
@@ -39,9 +40,7 @@ JAVASCRIPT = Language(
     },
     braces=Braces(
         fence_tags=re.compile(rf"|{_SPELLINGS}|jsx|[cm]js", re.IGNORECASE),
-        references=frozenset(
-            {"identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern"}
-        ),
+        references=_NAMES,
         bindings=frozenset(
             {
                 *((kind, "name") for kind in _FUNCTION_DECLARATIONS),
@@ -70,7 +69,7 @@ JAVASCRIPT = Language(
         scopes=frozenset({"statement_block", "class_body", "catch_clause", *_LOOPS}),
         only_a_name=re.compile(r"^import\b|^[^(]*= *require\([^)]*\)[\w.;]*$"),
         demo_names=frozenset({"console", "process", "module", "exports"}),
-        setting=re.compile(r"^\w+\.prototype\."),
+        setting=re.compile(r"^(?!module|exports|process|window)\w+(?:\.\w+)+ *=(?!=)"),
         program=re.compile(r"\bconsole\.log\b|\bprocess\.stdout\b|\bwrite(?:File)?Sync\b"),
         reads_input=re.compile(r"\bstdin\b|\bread(?:File)?Sync\b"),
     ),
