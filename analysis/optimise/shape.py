@@ -40,7 +40,7 @@ class Shape:
 
     def design(self, sample: Sample) -> Floats:
         """Return the terms within problems, and last the indicator that the effects have too."""
-        terms = sample.blocks.deviations(self._terms(sample.space, sample.bits))
+        terms = sample.blocks.deviations(self.terms(sample.space, sample.bits))
         return np.column_stack([terms, sample.combinations])
 
     def contrasts(self, sample: Sample, bits: Bools) -> Floats:
@@ -48,7 +48,7 @@ class Shape:
         space = sample.space
         is_combination = bits[:, ~space.is_rephrased].any(axis=1) & sample.combinations.any()
         is_combination &= bits[:, space.is_rephrased].all(axis=1)
-        return np.column_stack([self._terms(space, bits), is_combination])
+        return np.column_stack([self.terms(space, bits), is_combination])
 
     def misfit(self, sample: Sample, outcome: Floats) -> float:
         """Return twice the negative log-likelihood, up to a constant."""
@@ -56,7 +56,7 @@ class Shape:
         left = outcome - design @ np.linalg.lstsq(design.T @ design, outcome @ design, 1e-10)[0]
         return sample.freedom * math.log(left @ left + _floor(outcome))
 
-    def _terms(self, space: Space, bits: Bools) -> Floats:
+    def terms(self, space: Space, bits: Bools) -> Floats:
         others = np.maximum(bits[:, space.is_intention].sum(axis=1, keepdims=True) - 1, 0)
         levels = bits / (1 + self.saturation * others * space.is_intention)
         return np.column_stack([levels, *(bits[:, i] & bits[:, j] for i, j in self.pairs)])
