@@ -53,7 +53,7 @@ def is_shown(gain: Gain, sign: int) -> bool:
 
 
 class Optimiser:
-    def __init__(self, study: Study, model: str, held_out: Ints) -> None:
+    def __init__(self, study: Study, model: str, held_out: Sequence[int]) -> None:
         self._model = model
         rows = _of_one_source(study, study.models[model])
         is_held_out = np.isin(rows.problems, held_out)

@@ -1,4 +1,4 @@
-"""What the optimiser reads beside the study: which problems are held out, and what was confirmed."""
+"""What the optimiser reads beside the study: the held-out problems, and what was confirmed."""
 
 import json
 from collections import defaultdict
@@ -26,9 +26,9 @@ def held_out_problems(db: duckdb.DuckDBPyConnection) -> dict[str, int]:
 def read_confirmations(
     db: duckdb.DuckDBPyConnection, model: str, held_out: Collection[str]
 ) -> Confirmations:
-    found: dict[frozenset[tuple[str, str]], dict[str, dict[str, float | None]]] = defaultdict(dict)
     if "marts.trials" not in tables_in(db, "marts"):  # The file is older than trials are.
         return {}
+    found: dict[frozenset[tuple[str, str]], dict[str, dict[str, float | None]]] = defaultdict(dict)
     rows = db.execute(
         """select levels, problem_id, metrics from marts.trials
         where purpose = 'confirmation' and model = ? order by n_samples, trial_id""",

@@ -26,6 +26,8 @@ class Slot(NamedTuple):
     wording_id: str
     rephrasing: Request | None
     """None for the original, and for a problem with no prose to rephrase."""
+    text: str | None = None
+    """In a trial, a user's own prompt."""
 
 
 class Plan:
@@ -76,7 +78,7 @@ class Plan:
         if prompt.prompt is None:
             return []
         messages = messages_of(prompt.system, prompt.prompt)
-        return [Request(coder, messages, n) for n in range(self.study.settings.design.samples)]
+        return [Request(coder, messages, n) for n in self._sample_numbers(prompt, coder)]
 
     def prompt_of(self, slot: Slot) -> Prompt:
         assignment = slot.assignment
@@ -117,18 +119,23 @@ class Plan:
             return [r for slot in slots for r in self.generations(self.prompt_of(slot), model)]
         return [slot.rephrasing for slot in slots if slot.rephrasing]
 
+    def _sample_numbers(self, prompt: Prompt, coder: Coder) -> range:
+        return range(self.study.settings.design.samples)
+
+    def _assignments_of(self, problem: Problem) -> Iterator[Assignment]:
+        design, factors = self.study.settings.design, self.study.factors
+        shape = key_of(design.seed, {f.name: [f.reference, *sorted(f.levels)] for f in factors})
+        for drawn in assign(problem.problem_id, factors, design):
+            yield self._as_stored(problem, drawn, shape) if drawn.is_rephrased else drawn
+
     def _slots_of(self, problem: Problem) -> Iterator[Slot]:
         settings, factors = self.study.settings, self.study.factors
         protected = ProtectedText(problem)
-        shape = key_of(
-            settings.design.seed, {f.name: [f.reference, *sorted(f.levels)] for f in factors}
-        )
         source = key_of(problem.problem_id, problem.statement, problem.entry_point)
-        for assignment in assign(problem.problem_id, factors, settings.design):
+        for assignment in self._assignments_of(problem):
             if not (assignment.is_rephrased and settings.rephraser):
                 yield Slot(problem, assignment, source, None)
                 continue
-            assignment = self._as_stored(problem, assignment, shape)
             instructions = [
                 factor.levels[assignment.levels[factor.name]].text
                 for factor in factors

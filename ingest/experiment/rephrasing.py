@@ -105,6 +105,11 @@ class ProtectedText:
         return prose if prose.endswith("\n") else prose + "\n"
 
 
+def standing_instruction(instructions: Sequence[str]) -> str:
+    """Return what a rephraser is told, less the example, for a user to take elsewhere."""
+    return f"{_SYSTEM}\n\n{_instruction('{description}', instructions)}"
+
+
 def _prose_of(reply: str, problem: Problem) -> str:
     """Leave out the rephraser's chatter and its code, which would hand the coder an answer."""
     text = _LEAD_IN.sub("", without_reasoning(reply).replace("\r\n", "\n").strip())
