@@ -10,16 +10,15 @@ from typing import Any
 
 from warehouse import dbt_cache
 from warehouse.dictionary import DBT_PROJECT
-from warehouse.draft import Draft
+from warehouse.draft import Draft, WorkingCopy
 from warehouse.errors import CheckError, UserError
 from warehouse.feature_sql import store_feature_sql
 from warehouse.own_models import LINK_FOLDER, PACKAGE, WAY_BACK, link_own_models
 
+_QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-write-json")
 # Unit tests say nothing about one study's data.
-_QUIET_BUILD = (
-    *("build", "--exclude-resource-type", "unit_test"),
-    *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
-)
+_QUIET_BUILD = ("build", "--exclude-resource-type", "unit_test", *_QUIET)
+_QUIET_RUN = ("run", *_QUIET, "--select")
 _HOOK = "promptcause-on-run-end"  # It takes in a study's own columns.
 _ABOUT_OWN_MODELS = re.compile(f"{re.escape(WAY_BACK)}|{_HOOK}|Error reading {PACKAGE}:")
 _TRAIL_THROUGH_OUR_MACROS = re.compile(rf"\s*> (in|called by) |.*{_HOOK}|\s*$")
@@ -39,19 +38,25 @@ def build_marts(draft: Draft) -> None:
     store_feature_sql(draft.db, models)
 
 
-def run_dbt(draft: Draft, arguments: Sequence[str]) -> Any:
+def build_models(copy: WorkingCopy, selectors: Sequence[str]) -> None:
+    """Build only some models, and run no test."""
+    run_dbt(copy, (*_QUIET_RUN, " ".join(selectors)))
+
+
+def run_dbt(draft: WorkingCopy, arguments: Sequence[str]) -> Any:
     """Run one dbt command, and return dbt's result. Raise unless it succeeded."""
     draft.close()
-    study = draft.folder.parent
+    study = draft.study_folder
     if link_own_models(study):
         # Here dbt's own partial parsing lasts between runs. It takes no `__` folder for a package.
         target, cache = study / LINK_FOLDER / "__target", None
     else:
         target = draft.folder / "dbt"
         # Another command's options, such as --vars, could change how the project parses.
-        cache = dbt_cache.cache_file(project_files()) if arguments == _QUIET_BUILD else None
+        is_ours = arguments == _QUIET_BUILD or arguments[:-1] == _QUIET_RUN
+        cache = dbt_cache.cache_file(project_files()) if is_ours else None
 
-    with _environment(draft.folder, target):
+    with _environment(draft, target):
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
         from dbt.cli.main import dbtRunner
 
@@ -108,18 +113,18 @@ def _own_models_error(messages: list[str], study: Path) -> UserError:
 
 
 @contextmanager
-def _environment(draft_folder: Path, target: Path) -> Iterator[None]:
+def _environment(draft: WorkingCopy, target: Path) -> Iterator[None]:
     """Point dbt at the draft, whatever the user's shell has set up for other dbt projects."""
     before = dict(os.environ)
     for name in [name for name in os.environ if name.startswith("DBT_")]:
         del os.environ[name]
     os.environ.update(
-        PROMPTCAUSE_STUDY=str(draft_folder.parent),
-        PROMPTCAUSE_DRAFT=str(draft_folder),
+        PROMPTCAUSE_STUDY=str(draft.study_folder),
+        PROMPTCAUSE_DRAFT=str(draft.folder),
         DBT_PROJECT_DIR=str(DBT_PROJECT),
         DBT_PROFILES_DIR=str(DBT_PROJECT),
         DBT_TARGET_PATH=str(target),
-        DBT_LOG_PATH=str(draft_folder / "dbt"),
+        DBT_LOG_PATH=str(draft.folder / "dbt"),
         DBT_SEND_ANONYMOUS_USAGE_STATS="false",
     )
     try:

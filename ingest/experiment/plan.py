@@ -29,6 +29,10 @@ class Slot(NamedTuple):
     text: str | None = None
     """In a trial, a user's own prompt."""
 
+    @property
+    def identity(self) -> tuple[str, dict[str, str], bool]:
+        return self.problem.problem_id, self.assignment.levels, self.assignment.is_combination
+
 
 class Plan:
     """Assignments and wordings come from the warehouse once stored, whatever our code now says."""
@@ -67,7 +71,7 @@ class Plan:
         if isinstance(model, Coder):
             for slot in filter(self._awaits_rephrasing, self.slots[problem_id]):
                 text = with_instruction(slot.problem, slot.problem.statement) + slot.wording_id[:8]
-                requests += self.generations(self.prompt_of(slot)._replace(prompt=text), model)
+                requests += self.generations(self._wrapped(slot, text), model)
         return requests
 
     def answered(self, problem_id: str, model: Model) -> list[Request]:
@@ -81,19 +85,10 @@ class Plan:
         return [Request(coder, messages, n) for n in self._sample_numbers(prompt, coder)]
 
     def prompt_of(self, slot: Slot) -> Prompt:
-        assignment = slot.assignment
-        identity = (slot.problem.problem_id, assignment.levels, assignment.is_combination)
-        wording = self._wording_of(slot)
-        if wording is None:
-            prompt = Prompt.of(*identity, None, stand_in=assignment.slot)
-            return prompt._replace(missing_reason=self._why_no_wording(slot))
-        templates = [
-            factor.levels[assignment.levels[factor.name]]
-            for factor in self.study.factors
-            if factor.kind == "template"
-        ]
-        system, text = apply_templates(wording, templates)
-        return Prompt.of(*identity, text, system=system)
+        if (wording := self._wording_of(slot)) is not None:
+            return self._wrapped(slot, wording)
+        prompt = Prompt.of(*slot.identity, None, stand_in=slot.assignment.slot)
+        return prompt._replace(missing_reason=self._why_no_wording(slot))
 
     def prompts(self, problem_ids: Iterable[str]) -> list[Prompt]:
         """Two slots that came out with the same levels and text are one prompt."""
@@ -113,6 +108,15 @@ class Plan:
                             cost_usd=price_of(coder, reply.input_tokens, reply.output_tokens),
                         )
                     yield sample._replace(missing_reason=reason)
+
+    def _wrapped(self, slot: Slot, wording: str) -> Prompt:
+        templates = [
+            factor.levels[slot.assignment.levels[factor.name]]
+            for factor in self.study.factors
+            if factor.kind == "template"
+        ]
+        system, text = apply_templates(wording, templates)
+        return Prompt.of(*slot.identity, text, system=system)
 
     def _requests(self, slots: list[Slot], model: Model) -> list[Request]:
         if isinstance(model, Coder):

@@ -64,7 +64,9 @@ class TrialPlan(Plan):
         return self.prompt_of(self._slots[trial])
 
     def samples_for(self, trial: Trial) -> list[Sample]:
-        return [each for each in self.samples([self.prompt_for(trial)]) if each.model == trial.model]
+        return [
+            each for each in self.samples([self.prompt_for(trial)]) if each.model == trial.model
+        ]
 
     def is_answered(self, trial: Trial) -> bool:
         requests = self.generations(self.prompt_for(trial), self._coders[trial.model])
@@ -75,10 +77,14 @@ class TrialPlan(Plan):
         prompt = super().prompt_of(slot)
         if slot.text is None:
             return prompt
-        return Prompt.of(prompt.problem_id, prompt.levels, False, slot.text, system=prompt.system)
+        return Prompt.of(*slot.identity, slot.text, system=prompt.system)
 
     def _sample_numbers(self, prompt: Prompt, coder: Coder) -> range:
-        is_wanted = (coder.name, prompt.problem_id, frozenset(prompt.levels.items())) in self._wanted
+        is_wanted = (
+            coder.name,
+            prompt.problem_id,
+            frozenset(prompt.levels.items()),
+        ) in self._wanted
         return range(self._first, self._first + self._order.n_samples * is_wanted)
 
     def _assignments_of(self, problem: Problem) -> Iterator[Assignment]:

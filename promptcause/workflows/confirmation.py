@@ -82,13 +82,15 @@ def _order(study: Study, metric: str, model: str | None, guards: Sequence[str]) 
 def _refuse_changed_study(
     db: duckdb.DuckDBPyConnection, study: Study, problems: Mapping[str, Problem]
 ) -> None:
-    """The arms were chosen for the models and wordings of the last run. A new cap changes neither."""
+    """The arms were chosen for the last run's models and wordings. A new cap changes neither."""
     query = """
         select distinct problem_id, program_id, reply_id
         from raw.samples join raw.prompts using (prompt_id) where reply_id is not null
     """
     analysed = set(db.sql(query).fetchall())
-    plan = Plan(study, [problems[key] for key in problems.keys() & {row[0] for row in analysed}], db)
+    plan = Plan(
+        study, [problems[key] for key in problems.keys() & {row[0] for row in analysed}], db
+    )
     samples = plan.samples(plan.prompts(plan.slots))
     if analysed - {(each.prompt.problem_id, each.program_id, each.reply_id) for each in samples}:
         raise UserError(

@@ -1,14 +1,10 @@
 """`promptcause run`: bring a study's warehouse up to date."""
 
-import importlib.metadata
-import json
-import platform
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
 from ingest.experiment.collection import collect
-from ingest.experiment.ledger import Ledger, now
+from ingest.experiment.ledger import Ledger
 from ingest.experiment.plan import Plan
 from ingest.extraction.stage import extract_missing
 from ingest.grading.pool import Pool
@@ -17,25 +13,19 @@ from ingest.inputs import Inputs, load_inputs
 from ingest.measuring.stage import measure_missing
 from ingest.parsing.stage import parse_missing
 from ingest.snapshot import write_snapshot
-from ingest.study.loading import Study, load_study
+from ingest.study.loading import load_study
 from ingest.study.settings import Grading
 from promptcause.workflows.edge_rules import edge_rules
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs, mark_up_to_date
+from promptcause.workflows.run_record import record_run
 from promptcause.workflows.stages import STAGES
+from promptcause.workflows.trial_bench import Bench
 from warehouse.dbt import build_marts
 from warehouse.draft import STATUS_FILE, Draft
 from warehouse.errors import ExplainedError, UserError
 from warehouse.keys import key_of
 from warehouse.locks import writer_lock
 from warehouse.progress import Progress
-from warehouse.tables import insert
-
-_RECORDED_PACKAGES = {
-    *("promptcause", "duckdb", "dbt-core", "dbt-duckdb", "spacy", "numpy", "scipy", "jax"),
-    *("black", "sacrebleu", "semgrep", "tree-sitter", "tree-sitter-python"),
-    *("tree-sitter-cpp", "tree-sitter-javascript"),
-    *("dibs-lib", "econml", "openai", "torch", "transformers"),
-}
 
 
 def run_study(
@@ -91,13 +81,14 @@ class _Run:
         self._inputs = inputs
         self._settings = inputs.study.settings
         self._draft = draft
+        self._pool = pool
         self._progress = progress
         self._stages = stages
         self._grader = Grader(self._settings.grading, inputs.problems, pool)
 
     def ingest(self, *, can_grade: bool, pilot: int | None) -> ExplainedError | None:
         db, inputs = self._draft.db, self._inputs
-        run_id = _record_run(self._draft, inputs.study)
+        run_id = record_run(db, inputs.study)
         if can_grade:
             self._grader.grade_references(db, self._progress)
         standings = self._grader.standings(db)
@@ -124,6 +115,10 @@ class _Run:
             self._grader.grade_programs(db, self._progress)
             measure_missing(db, inputs.problems, self._settings.metrics, self._progress)
             parse_missing(db, self._progress)
+            bench = Bench(
+                inputs.study, inputs.problems, self._draft, self._pool, self._progress, run_id
+            )
+            bench.review_confirmations()
         return shortfall
 
     def derive(self, finished_inputs_key: str | None) -> None:
@@ -132,10 +127,14 @@ class _Run:
             advance()
         if "analyse" in self._stages:
             from analysis.run import analyse
+            from promptcause.workflows.recommendations import write_recommendations
 
             discovery, seed = self._settings.analysis.discovery, self._settings.design.seed
             rules = edge_rules(self._inputs)
             analyse(self._draft.db, self._progress, discovery=discovery, seed=seed, rules=rules)
+            with self._progress.stage("Choosing wordings", 1) as advance:
+                write_recommendations(self._draft.db)
+                advance()
         if finished_inputs_key:
             mark_up_to_date(self._draft.db, finished_inputs_key)
 
@@ -159,20 +158,3 @@ class _Run:
             if ids := [key for key, standing in standings.items() if standing.status == status]:
                 listing = ", ".join(ids[:10]) + ", ..." * (len(ids) > 10)
                 self._progress.say(f"Not graded, because the {why}: {len(ids)} ({listing}).")
-
-
-def _record_run(draft: Draft, study: Study) -> str:
-    installed = {
-        each.name.lower().replace("_", "-"): each for each in importlib.metadata.distributions()
-    }
-    versions = {
-        name: installed[name].version for name in sorted(_RECORDED_PACKAGES & installed.keys())
-    }
-    row = {
-        "run_id": uuid.uuid4().hex,
-        "started_at": now(),
-        "study_text": study.text,
-        "versions": json.dumps({"python": platform.python_version(), **versions}),
-    }
-    insert(draft.db, "raw.runs", [row])
-    return str(row["run_id"])

@@ -25,12 +25,13 @@ from ingest.study.loading import Study
 from warehouse.dbt import build_models, project_files
 from warehouse.draft import Draft, WorkingCopy
 from warehouse.keys import key_of, key_of_files
-from warehouse.own_models import own_model_files
+from warehouse.own_models import PACKAGE, own_model_files
 from warehouse.progress import Progress
 from warehouse.schema import identifier
 from warehouse.tables import insert, transaction
 
 _METRIC_MODELS = ("+observations", "programs", "test_outcomes", "dictionary")
+_OWN_MODELS = (f"+package:{PACKAGE}", "+prompt_features")
 _PROGRAMS = """
     select prompt_id, model, sample - ? as sample, response, code, passed, outcomes, ungraded_reason
     from marts.programs
@@ -69,7 +70,9 @@ class Bench:
     def store(self, order: Order, plan: TrialPlan) -> dict[Trial, str]:
         """Measure the answered trials that are not stored yet, and return the ids of them all."""
         ids = self._ids(order, plan, list(filter(plan.is_answered, order.trials)))
-        stored = {key for (key,) in self._draft.db.sql("select trial_id from raw.trials").fetchall()}
+        stored = {
+            key for (key,) in self._draft.db.sql("select trial_id from raw.trials").fetchall()
+        }
         if new := [trial for trial, key in ids.items() if key not in stored]:
             with self._draft.throwaway_copy() as copy:
                 self._measure(copy, plan, new)
@@ -148,7 +151,7 @@ class Bench:
         if has_own_models := bool(own_model_files(self._study.folder)):
             parse_missing(db, progress)
         with progress.stage("Computing metrics", 1) as advance:
-            build_models(copy, ["*"] if has_own_models else _METRIC_MODELS)
+            build_models(copy, _METRIC_MODELS + _OWN_MODELS * has_own_models)
             advance()
 
 
@@ -164,6 +167,6 @@ def _read_programs(
     db: duckdb.DuckDBPyConnection, first_sample: int
 ) -> defaultdict[tuple[str, str], list[dict[str, Any]]]:
     programs = defaultdict(list)
-    for row in db.execute(_PROGRAMS, [first_sample]).to_arrow_table().to_pylist():
+    for row in db.sql(_PROGRAMS, params=[first_sample]).to_arrow_table().to_pylist():
         programs[row.pop("prompt_id"), row.pop("model")].append(row)
     return programs

@@ -45,7 +45,9 @@ def execute(arguments: Namespace) -> None:
 
         rows = asking_to_download(
             arguments,
-            lambda allowed: confirm(arguments.study, arguments.metric, may_download=allowed, **goal),
+            lambda allowed: confirm(
+                arguments.study, arguments.metric, may_download=allowed, **goal
+            ),
         )
     else:
         rows = optimize(arguments.study, arguments.metric, **goal)

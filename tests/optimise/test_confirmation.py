@@ -1,0 +1,208 @@
+"""Trials and confirmations, through the real sandbox, dbt and a scripted server.
+
+Each dbt build costs seconds, so the tests are one story about one study, and run in order.
+"""
+
+import json
+import pickle
+import re
+import shutil
+
+import pytest
+
+from ingest.experiment.trial_plan import FIRST_SAMPLE
+from ingest.study.loading import load_study
+from promptcause.cli import main
+from promptcause.workflows.confirmation import confirm, preview_confirmation
+from promptcause.workflows.freshness import is_up_to_date, key_of_inputs
+from promptcause.workflows.optimize import optimize
+from promptcause.workflows.run import run_study
+from promptcause.workflows.trial_costs import DownloadNeededError
+from promptcause.workflows.trials import preview_trial, run_trial
+from tests.support.server import ScriptedServer, able_model, completion, model_sections, prompt_of
+from tests.support.studies import StudyFolder
+from warehouse.errors import StoppedError, UserError
+from warehouse.locks import writer_lock
+
+pytestmark = pytest.mark.xdist_group("confirmation")
+
+PRICED = "max_tokens = 50\nusd_per_million = { input = 1, output = 2 }\n"
+DESIGN = """
+[design]
+intentions = ["length=short", "formal"]
+prompts_per_problem = 6
+samples = 1
+[factors.style]
+kind = "template"
+levels.careful = { system = "Be careful.\\n\\nVery.", template = "{prompt}\\nThink first." }
+"""
+RANDOMISED = ("marts.observations", "marts.programs", "results.effects", "results.edges")
+ARMS = "select arm, confirmed, effect from results.recommendations where metric = 'solved' order by rowid"
+
+
+def script(body):
+    """Only `formal` gets a problem solved, and `careful` then adds the rest of them."""
+    if body["model"] == "rephraser":
+        return able_model(body)
+    prompt = prompt_of(body)
+    number = int(re.search(r"plus (\d+)", prompt)[1])
+    is_right = "Kept formal" in prompt and (number % 5 < 3 or "Think first" in prompt)
+    code = f"def add(x):\n    return x + {number if is_right else -1}"
+    return completion(f"```python\n{code}\n```")
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    study = StudyFolder(tmp_path_factory.mktemp("tried") / "a user's study")
+    with ScriptedServer(script) as study.server:
+        study.write(DESIGN + model_sections(study.server.url, coder=PRICED, rephraser=PRICED), 80)
+        assert run_study(study.path) is None
+        study.before = randomised(study)
+        yield study
+
+
+@pytest.fixture
+def edit(study):
+    """Change the study file for one test."""
+    path = study.path / "study.toml"
+    text = path.read_text()
+    yield lambda old, new: path.write_text(text.replace(old, new))
+    path.write_text(text)
+
+
+def randomised(study):
+    return [study.rows(f"from {table} order by all") for table in RANDOMISED]
+
+
+def is_current(study):
+    loaded = load_study(study.path)
+    return is_up_to_date(loaded, key_of_inputs(loaded))
+
+
+def test_a_run_predicts_the_best_wording_and_a_bare_file_gives_its_text(study, tmp_path, capsys):
+    assert main(["run", str(study.path)]) == 0
+    assert "use formal=yes + style=careful. Predicted" in " ".join(capsys.readouterr().out.split())
+
+    bare = shutil.copy(study.warehouse, tmp_path / "bare.duckdb")
+    assert main(["optimize", str(bare), "--metric", "solved", "--format", "json"]) == 0
+    original, single, combined = rows = json.loads(capsys.readouterr().out)
+    assert [(row["arm"], row["confirmed"], row["effect"]) for row in rows] == study.rows(ARMS)
+    assert (original["baseline"], single["levels"]) == (0, {"formal": "yes"})
+    assert combined["recommended"] and not combined["confirmed"]
+    assert combined["system"] == "Be careful.\n\nVery."
+    assert combined["template"] == "{prompt}\nThink first."
+    assert combined["instruction"].endswith("Rewrite this description. Use formal language.")
+
+    assert main(["optimize", str(bare), "--metric", "solved"]) == 0
+    assert combined["instruction"] in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("attempt", "listed"),
+    [
+        (lambda path: optimize(path, "solvd"), "pass_rate"),
+        (lambda path: optimize(path, "solved", guards=["tokens"]), "output_tokens"),
+        (lambda path: optimize(path, "solved", model="nobody"), "coder"),
+        (lambda path: optimize(path, "mut_sim_b"), "gold_sim_b"),
+        (lambda path: confirm(path, "solved", guards=["mut_sim_b"]), "gold_sim_b"),
+        (lambda path: run_trial(path, "add/999", prompt="Add."), "add/1"),
+        (lambda path: run_trial(path, "add/1", prompt="Add.", model="nobody"), "coder"),
+        (lambda path: run_trial(path, "add/1", levels={"tone": "kind"}), "formal"),
+        (lambda path: run_trial(path, "add/1", levels={"length": "long"}), "short"),
+        (lambda path: run_trial(path, "add/1", prompt=" "), "not empty"),
+        (
+            lambda path: run_trial(path, "add/1", levels={"formal": "yes", "rephrased": "none"}),
+            "leave out `rephrased`",
+        ),
+    ],
+)
+def test_bad_input_is_refused_with_the_valid_choices(study, attempt, listed):
+    with pytest.raises(UserError) as refusal:
+        attempt(study.path)
+    assert listed in refusal.value.fix
+
+
+def test_nothing_is_spent_beside_a_writer_on_a_changed_study_or_before_a_download(study, edit):
+    asked = len(study.server.requests)
+    with writer_lock(study.path):
+        with pytest.raises(StoppedError, match="already running"):
+            confirm(study.path, "solved")
+        with pytest.raises(StoppedError, match="already running"):
+            run_trial(study.path, "add/1", levels={"formal": "yes"})
+    edit("Be careful", "Be bold")
+    with pytest.raises(UserError, match="changed since its last run"):
+        confirm(study.path, "solved")
+    local = '[[models]]\nname = "local"\nprovider = "huggingface"\nmodel = "nobody/nothing"\n'
+    edit("[problems]", f"{local}[problems]")
+    with pytest.raises(DownloadNeededError) as refusal:
+        run_trial(study.path, "add/1", prompt="Add.")
+    assert pickle.loads(pickle.dumps(refusal.value)).models == ["nobody/nothing"]
+    assert len(study.server.requests) == asked
+
+
+def test_a_pasted_prompt_is_sent_as_it_is_and_measured_beside_the_original(study):
+    prompt = "Kept formal. Write add(x), which is x plus 1. {prompt} 'é'"
+    assert preview_trial(study.path, "add/1", prompt=prompt).calls == 2
+    asked = len(study.server.requests)
+    changes, programs = run_trial(study.path, "add/1", prompt=prompt)
+
+    assert [{"role": "user", "content": prompt}] in [r["messages"] for r in study.server.requests]
+    assert len(study.server.requests) == asked + 2
+    by_metric = {change.metric: change[2:] for change in changes}
+    assert by_metric["solved"] == (0, 1, 1)
+    assert by_metric["cost_usd"] == pytest.approx((200e-6, 200e-6, 0))
+    assert by_metric["gold_sim_b"][2] > 0 and by_metric["semgrep_count"] == (0, 0, 0)
+    assert [(each.arm, each.sample, each.passed, each.outcomes) for each in programs] == [
+        ("original", 0, False, ["wrong"] * 4),
+        ("trial", 0, True, ["pass"] * 4),
+    ]
+    assert preview_trial(study.path, "add/1", prompt=prompt).calls == 0
+    assert randomised(study) == study.before and is_current(study)
+
+
+def test_a_confirmation_keeps_to_the_cap_and_then_stands_for_nothing(study, edit):
+    spent = study.value("select sum(spend_usd) from marts.runs")
+    assert spent == pytest.approx(len(study.server.requests) * 200e-6)
+    assert preview_confirmation(study.path, "solved").calls == 40 * (1 + 2 + 1)
+    edit("[problems]", f"[budget]\nmax_usd = {spent + 0.02}\n[problems]")
+    with pytest.raises(StoppedError, match="spending cap"):
+        confirm(study.path, "solved")
+    assert spent < study.value("select sum(spend_usd) from marts.runs") <= spent + 0.02
+    assert not any(row.confirmed for row in optimize(study.path, "solved"))
+
+
+def test_it_resumes_with_fresh_replies_on_held_out_problems_and_pays_for_none_twice(study):
+    original, single, combined = confirm(study.path, "solved", guards=["output_tokens"])
+
+    held_out = study.rows("select distinct problem_id from marts.trials where purpose != 'trial'")
+    easy = sum(int(key.removeprefix("add/")) % 5 < 3 for (key,) in held_out)
+    assert len(held_out) == 40
+    assert (original.baseline, single.effect, combined.effect) == pytest.approx((0, easy / 40, 1))
+    assert combined.recommended and "Measured" in combined.sentence
+    assert combined.predicted_effect is not None
+    assert study.rows(ARMS) == [(r.arm, True, r.effect) for r in (original, single, combined)]
+
+    assert set(study.server.times_asked().values()) == {1}
+    fresh = f"select count(*) from raw.replies where sample = {FIRST_SAMPLE['confirmation']}"
+    assert study.value(fresh) == 40 * (1 + 2 + 1)
+    assert preview_confirmation(study.path, "solved").calls == 0
+    assert randomised(study) == study.before
+
+
+def test_it_outlasts_more_samples_and_a_new_metric_but_not_a_new_wording(study, edit):
+    confirmed, asked = study.rows(ARMS), len(study.server.requests)
+    (models := study.path / "models").mkdir()
+    (models / "size.sql").write_text("select program_id, len(code) as n from {{ ref('programs') }}")
+    (models / "size.yml").write_text(
+        "models: [{name: size, columns: [{name: n, config: {meta: {kind: metric}}}]}]"
+    )
+    edit("samples = 1", "samples = 2")
+    assert run_study(study.path, pilot=2) is None
+
+    new = {json.dumps(body["messages"]) for body in study.server.requests[asked:]}
+    assert len(study.server.requests) - asked == len(new) > 0  # Only the pilot's second samples.
+    assert study.rows(ARMS) == confirmed
+    sizes = (
+        "select distinct metrics['n'] from marts.trials where purpose != 'trial' and levels = '{}'"
+    )
+    assert study.rows(sizes) == [(len("def add(x):\n    return x + -1\n"),)]
