@@ -189,7 +189,7 @@ def test_it_resumes_with_fresh_replies_on_held_out_problems_and_pays_for_none_tw
     assert randomised(study) == study.before
 
 
-def test_it_outlasts_more_samples_and_a_new_metric_but_not_a_new_wording(study, edit):
+def test_it_outlasts_more_samples_and_a_new_metric(study, edit):
     confirmed, asked = study.rows(ARMS), len(study.server.requests)
     (models := study.path / "models").mkdir()
     (models / "size.sql").write_text("select program_id, len(code) as n from {{ ref('programs') }}")
