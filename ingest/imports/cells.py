@@ -68,7 +68,7 @@ class NumberColumn:
 
     def read(self, value: object) -> float | None:
         if isinstance(value, str):
-            value = self._parse(value.strip().lower())
+            value = self._parse(value.strip().lower().replace("\N{MINUS SIGN}", "-"))
         if value is None:
             return None
         if not isinstance(value, int | float | Decimal) or not -1e100 < value < 1e100:

@@ -1,5 +1,6 @@
 """What must hold among a study's imported samples, so that none is lost or wrongly paired."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -12,6 +13,7 @@ from warehouse.errors import UserError
 
 Placed = Sequence[tuple[str, Sample]]
 _MOST_LISTED = 5
+_TRUTHS = {"1": "true", "0": "false"}
 
 
 def check_problems(samples: Placed, problems: ProblemSet | None) -> None:
@@ -58,6 +60,24 @@ def check_samples(samples: Placed, designed_models: set[str]) -> None:
                 '`factors`. If they are further samples, set columns = { sample = "" }.',
             )
         places[key] = place
+
+
+def check_spellings(samples: Placed) -> None:
+    """A slip in a typed name would split a model or a level in two, unnoticed."""
+    places: dict[tuple[str, str], str] = {}
+    for place, sample in samples:
+        for named in [("model", sample.model), *sample.prompt.levels.items()]:
+            places.setdefault(named, place)
+    spellings: dict[tuple[str, str], str] = {}
+    for (column, name), place in places.items():
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        first = spellings.setdefault((column, _TRUTHS.get(plain, plain)), name)
+        if first != name:
+            raise UserError(
+                f"`{column}` is {name!a} here, and {first!a} at {places[column, first]}.",
+                where=place,
+                fix="spell them alike if they are the same, and further apart if they are not.",
+            )
 
 
 def check_targets(sources: Sequence[Source]) -> None:

@@ -8,6 +8,7 @@ from ingest.imports import checks
 from ingest.imports.cells import as_name
 from ingest.imports.samples import SampleReader
 from ingest.imports.sources import Source, read_sources
+from ingest.imports.table import PLAIN
 from ingest.problems.loading import ProblemSet
 from ingest.rows import Sample
 from ingest.study.factors import Factor, Wording
@@ -28,16 +29,20 @@ def load_imports(settings: Settings, problems: ProblemSet | None) -> Imported:
     sources, imported = read_sources(settings), Imported()
     seen: Counter[tuple[str, str]] = Counter()
     placed: list[tuple[str, Sample]] = []
+    typed: list[tuple[str, Sample]] = []
     for source in sources:
         own = list(SampleReader(source, seen).samples())
         chosen = [s for _, s in own if problems is None or s.prompt.problem_id in problems.chosen]
         placed += own
+        if source.table.kind == PLAIN and not source.is_export:
+            typed += own
         imported.samples += chosen
         imported.notes.append(" ".join(_describe(source, chosen, len(own) - len(chosen))))
 
     imported.factors = _factors(sources, [sample for _, sample in placed])
     checks.check_problems(placed, problems)
     checks.check_samples(placed, {model.name for model in settings.models})
+    checks.check_spellings(typed)
     checks.check_targets(sources)
     checks.check_references(sources, imported.factors)
     for name in dict.fromkeys(name for section in settings.imports for name in section.levels):

@@ -53,11 +53,10 @@ class SampleReader:
     def _prompt(self, model: str) -> Prompt:
         problem_id, factors = self._cell("problem_id", as_name), self._source.settings.factors
         # In an export of several sources, a row has no level of the other sources' factors.
-        is_export = self._source.has("is_combination")
         levels = {
             name: self._cell(name, as_name)
             for name in factors
-            if not is_export or self._value(name) not in (None, "")
+            if not self._source.is_export or self._value(name) not in (None, "")
         }
         is_combination = bool(self._cell("is_combination", NumberColumn().read))
         prompt = Prompt.of(problem_id, levels, is_combination, self._cell("prompt", as_prompt))
@@ -107,7 +106,7 @@ class SampleReader:
         if finish == "content_filter":
             missing = "filtered"
         elif response is None:
-            missing = "no_reply" if self._source.has("response") else "no_response"
+            missing = "no_reply" if self._should_have_reply() else "no_response"
         values = {
             name: self._cell(
                 name, column.read, index if name in self._source.settings.metrics else None
@@ -123,6 +122,11 @@ class SampleReader:
             imported_values=values,
             imported_finish_reason=as_text(finish) or None if isinstance(finish, str) else None,
         )
+
+    def _should_have_reply(self) -> bool:
+        """An export has a `response` column even for rows that came with scores alone."""
+        had_none = self._source.is_export and self._value("ungraded_reason") == "no_response"
+        return self._source.has("response") and not had_none
 
     def _take_number(self, prompt: Prompt, model: str) -> int:
         self._seen[prompt.prompt_id, model] += 1

@@ -35,6 +35,10 @@ class Source:
         is_task = name == "problem_id" and name not in self.table.columns
         return "task_id" if is_task and "task_id" in self.table.columns else column_key(name)
 
+    @property
+    def is_export(self) -> bool:
+        return self.has("is_combination")
+
     def has(self, name: str) -> bool:
         return name in self.constants or self.column(name) in self.table.columns
 
@@ -90,10 +94,13 @@ def _check_mapping(source: Source) -> None:
 
 def _check_columns(source: Source) -> None:
     section = source.settings
+    if not source.has("problem_id"):
+        fix = 'put the header first, or map one with columns = { problem_id = "its name" }'
+        raise _no_column(source, "problem_id", fix)
     models = (row.cells.get(source.column("model")) for row in source.table.rows)
     if not section.model and all(model is None for model in models):
         raise _no_column(source, "model", 'add model = "its name" to the import, or map a column')
-    for name in ["problem_id", *section.factors, *section.metrics, *section.features]:
+    for name in [*section.factors, *section.metrics, *section.features]:
         if not source.has(name):
             fix = f'map one with columns = {{ {name} = "its name" }}'
             if name in section.factors:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from warehouse.errors import UserError
 
+PLAIN = "a table"
 _MOST_NESTING = 3
 
 
@@ -23,7 +24,7 @@ class Row(NamedTuple):
 @dataclass
 class Table:
     rows: list[Row]
-    kind: str = "a table"
+    kind: str = PLAIN
     metrics: list[str] = field(default_factory=list)
     """The tool's own scores, which count unless the study lists others."""
     lower_is_better: list[str] = field(default_factory=list)

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import typing
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,14 +62,20 @@ def load_study(target: Path) -> Study:
         factors = designed_factors(settings)
         check_rules(settings, factors)
     except tomllib.TOMLDecodeError as error:
-        raise UserError(
-            f"this is not valid TOML: {error}.",
-            where=f"{path}, {found[0]}" if (found := re.search(r"line \d+", str(error))) else path,
-            fix="correct that line. Text goes in straight quotes, and paths take forward slashes.",
-        ) from error
+        raise _syntax_error(error, path, text) from error
     except SettingError as error:
         raise UserError(error.what, where=f"{path}, key {error.key}", fix=error.fix) from error
     return Study(folder, text, settings, factors)
+
+
+def _syntax_error(error: tomllib.TOMLDecodeError, path: Path, text: str) -> UserError:
+    place = re.search(r"line (\d+), column (\d+)", str(error))
+    culprit = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    fix = "correct that line. Text goes in straight quotes, and paths take forward slashes."
+    if not culprit.isascii():  # Text copied from a web page has some that cannot be seen.
+        fix = f"retype the {unicodedata.name(culprit, 'character').lower()} there, or {fix}"
+    where = f"{path}, line {place[1]}" if place else path
+    return UserError(f"this is not valid TOML: {error}.", where=where, fix=fix)
 
 
 def _validated(document: dict[str, Any], folder: Path) -> Settings:

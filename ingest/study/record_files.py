@@ -31,7 +31,10 @@ def _read_file(path: Path) -> Iterator[Record]:
         yield from ((f"{path}, row {number}", row) for number, row in enumerate(rows, 1))
         return
     with (gzip.open if name.endswith(".gz") else open)(path, "rt", encoding="utf-8-sig") as file:
-        if name.endswith((".json", ".json.gz")):
+        # Some tools write one indented array, and still end its name in .jsonl.
+        is_array = file.read(1) == "["
+        file.seek(0)
+        if is_array or name.endswith((".json", ".json.gz")):
             document = _parse(file.read(), path, first_line=1)
             rows = iter(document if isinstance(document, list) else [document])
             yield from ((f"{path}, record {number}", row) for number, row in enumerate(rows, 1))

@@ -88,8 +88,9 @@ def _import_section(db: duckdb.DuckDBPyConnection) -> dict[str, Any]:
 
 def _columns(db: duckdb.DuckDBPyConnection, section: dict[str, Any]) -> Iterator[str]:
     names = [*section["factors"], *section["metrics"], *section["features"]]
-    if "finish_reason" not in map(column_key, names):  # A study may have a column of this name.
-        yield "programs.finish_reason"
+    for reason in ("finish_reason", "ungraded_reason"):
+        if reason not in map(column_key, names):  # A study may have a column of this name.
+            yield f"programs.{reason}"
     yield from (f"observations.{identifier(name)}" for name in section["factors"])
     of_one_program = db.table("marts.program_metrics").columns
     for name in [*section["metrics"], *section["features"]]:

@@ -80,6 +80,8 @@ def test_the_manuals_comparison_is_a_paired_t_test_and_survives_export(study):
             {"task_id": n, "is_solved": each, "pass@1,a.b": n, "response": ["a", "b"], "finish_reason": "length" if n < 6 else "stop"}
             for n, each in enumerate(run)
         ]  # fmt: skip
+        if name == RUNS[1]:  # Scores alone.
+            rows = [{k: v for k, v in row.items() if k != "response"} for row in rows]
         write_jsonl(study.path / name, rows)
     study.write(manuals_comparison().replace('"is_solved"', '"is_solved", "pass@1,a.b"'))
     told = study.call("run")
@@ -92,10 +94,11 @@ def test_the_manuals_comparison_is_a_paired_t_test_and_survives_export(study):
         pytest.approx((solved[1].mean() - solved[0].mean(), *expected.confidence_interval()))
     ]
     assert f"Read {RUNS[0]} as a table. Samples: 120." in " ".join(told.stderr.split())
-    assert "24 of 240 replies were cut off" in " ".join(told.stdout.split())
+    assert "12 of 120 replies were cut off" in " ".join(told.stdout.split())
     assert "ungraded_programs" not in told.stdout
 
     section = export_study(study.warehouse, study.path / "all.csv")
     again = load_inputs(load_study(study.write(section).path)).imported.samples
     kept = study.rows("select program_id, finish_reason from marts.programs")
     assert sorted((s.program_id, s.imported_finish_reason) for s in again) == sorted(kept)
+    assert {sample.missing_reason for sample in again} == {None, "no_response"}

@@ -1,5 +1,7 @@
 """Plain tables: constants, mapped columns, and CSV as people save it."""
 
+import json
+
 import pytest
 
 KEYS = 'factors = { style = "none" }\nmetrics = ["score"]'
@@ -40,6 +42,8 @@ HEADER = "problem_id,model,style,score\n"
         (HEADER + "1,m,none,1\n\n  \n2,m,none,0,5\n", "row 5"),
         (HEADER + "1,m,none,1\n\n  \n2,m,none,good\n", "row 5"),
         ((HEADER + "1,m,none,1.234\n2,m,none,987\n").replace(",", ";"), "decimals or thousands"),
+        (HEADER + "1,m,none,1\n2,M,none,1\n", "`model` is 'M' here, and 'm' at"),
+        (HEADER + "1,m,none,1\n1,m,TRUE,1\n2,m,1,1\n", "`style` is '1' here, and 'true' at"),
         ("sample," + HEADER + "0,1,m,none,1\n0,1,m,none,0\n", "already at"),
     ],
     ids=[
@@ -50,6 +54,8 @@ HEADER = "problem_id,model,style,score\n"
         "bare decimal comma",
         "bad cell",
         "thousands",
+        "model spelt twice",
+        "level spelt twice",
         "duplicate",
     ],
 )
@@ -60,6 +66,16 @@ def test_a_doubtful_csv_is_refused_with_its_cause(importer, text, expected):
 def test_a_sample_number_may_repeat_where_another_column_differs(importer):
     text = "wording,sample," + HEADER + "a,0,1,m,none,1\nb,0,1,m,none,1\n"
     assert len({s.prompt.prompt_id for s in importer.add("a.csv", text, KEYS).load().samples}) == 2
+
+
+def test_an_array_named_as_json_lines_and_a_typographic_minus(importer):
+    rows = [{"problem_id": 1, "model": "m", "style": "none", "score": "\N{MINUS SIGN}2"}]
+    found = importer.add("a.jsonl", "\ufeff" + json.dumps(rows, indent=1), KEYS).load()
+    assert [sample.imported_values for sample in found.samples] == [{"score": -2}]
+
+
+def test_an_invisible_character_in_the_study_file_is_named(importer):
+    assert "no-break space" in importer.add("a.csv", CSV, 'model =\xa0"m"').refusal()
 
 
 def test_columns_are_mapped_and_lists_are_samples(importer):
@@ -101,7 +117,7 @@ def test_the_first_level_is_the_reference_unless_an_import_names_one(importer):
 
 def test_runs_that_cannot_be_paired_say_why(importer):
     add_run(importer, "old", "12")
-    assert "no model in common" in add_run(importer, "new", "12", 'model = "M"').refusal()
+    assert "no model in common" in add_run(importer, "new", "12", 'model = "n"').refusal()
     add_run(importer, "old", "12")
     assert (
         "no problem in common: one has 3, 4, and the other 1, 2"

@@ -81,7 +81,7 @@ def _read(path: Path, records: Sequence[Record]) -> Table:
 
 def _row(path: Path, model: str, sample: Mapping[str, Any]) -> Row:
     output = sample.get("output") or {}
-    choice = next(iter(output.get("choices") or []), {})
+    choice = (output.get("choices") or [{}])[0]
     stop, tokens = choice.get("stop_reason"), (output.get("usage") or {}).get("output_tokens")
     # A prompt that did not fit is logged with the provider's complaint in place of a reply.
     is_refused = output.get("error") or (stop == "model_length" and not tokens)
@@ -105,7 +105,7 @@ def _row(path: Path, model: str, sample: Mapping[str, Any]) -> Row:
 
 
 def _finish(stop: str | None) -> str | None:
-    return None if stop in (None, "unknown") else _FINISH_REASONS.get(stop, stop)
+    return None if stop is None or stop == "unknown" else _FINISH_REASONS.get(stop, stop)
 
 
 def _input(sample: Mapping[str, Any]) -> list[dict[str, Any]]:

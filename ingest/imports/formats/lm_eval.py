@@ -40,7 +40,8 @@ def _read(path: Path, records: Sequence[Record]) -> Table:
             where=path,
             fix="import a samples_*.jsonl file, which the harness writes with --log_samples.",
         )
-    summary = next((each for file in _summaries(path) for _, each in read_record_file(file)), {})
+    summaries = [each for file in _summaries(path) for _, each in read_record_file(file)]
+    summary = summaries[0] if summaries else {}
     refuse_repeats((place, (each["doc_id"], each.get("filter"))) for place, each in records)
 
     # A task with several filters logs each reply once for each, with that filter's scores.
