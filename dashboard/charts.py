@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard.figures.chart import to_plotly
 from dashboard.figures.drawing import Drawing
 from dashboard.selection import go_to
+from dashboard.widgets import html
 
 
 def draw(drawing: Drawing, key: str) -> None:
@@ -16,6 +17,9 @@ def draw(drawing: Drawing, key: str) -> None:
             if link := drawing.boxes[point["customdata"]].link:
                 go_to("examples", **link)
 
+    # Its text does not shrink, so in a narrow window it scrolls.
+    least = round(0.85 * drawing.width)
+    html("<style>.st-key-drawing_{} > div {{ min-width: {}px }}</style>", key, least)
     with st.container(key=f"drawing_{key}"):
         st.plotly_chart(
             to_plotly(drawing),

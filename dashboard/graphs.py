@@ -1,8 +1,12 @@
 """A model's causal graph as one table of links, and the paths through it."""
 
+from dataclasses import replace
+
 import pandas as pd
 
+from analysis.phrases import listed
 from dashboard.data import Warehouse
+from dashboard.labels import Labels
 
 # A link with no clear direction has no weight.
 _LINKS = """
@@ -24,6 +28,16 @@ def load_tiers(warehouse: Warehouse) -> dict[str, str]:
         union all select factor || '=' || level, 'intention' from marts.factors
     """)
     return dict(zip(names.name, names.kind, strict=True))
+
+
+def with_stand_ins(labels: Labels, warehouse: Warehouse, model: str) -> Labels:
+    """Add to each node's description the near-duplicates that it speaks for in this graph."""
+    descriptions = dict(labels.descriptions)
+    query = "from results.nodes where model = ? and stand_ins is not null"
+    for row in warehouse.query(query, model).itertuples():
+        twins = listed([labels.of(name) for name in row.stand_ins.split(", ")], 4)
+        descriptions[row.node] += f" It cannot be told apart from: {twins}."
+    return replace(labels, descriptions=descriptions)
 
 
 def paths_through(links: pd.DataFrame, node: str) -> list[bool]:

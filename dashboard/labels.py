@@ -73,6 +73,8 @@ def number(value: float, *, signed: bool = False) -> str:
     """Write three digits, or every digit before the point."""
     if abs(value) < 1e-12:
         return "0"
+    if abs(value) < 1e-5:
+        return f"{value:{'+' * signed}.1e}"
     decimals = max(0, 2 - math.floor(math.log10(abs(value))))
     return f"{value:{'+' * signed},.{decimals if abs(value) >= 0.1 else decimals - 1}f}"
 

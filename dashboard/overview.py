@@ -74,6 +74,8 @@ def findings(warehouse: Warehouse, metric: str | None, *, has_links: bool) -> Ma
         has_links=has_links,
         cards=_cards(ranked, labels) if metric else [],
         unknown=_unknown(rows, labels),
+        has_found=rows.is_clear.any(),
+        has_near_miss=(~rows.is_clear & (rows.ci_low * rows.ci_high > 0)).any(),
         is_imported=not rows.randomised.all(),
         elsewhere=[
             (name, others.verdict[others.metric == name].value_counts())
@@ -121,17 +123,18 @@ def _item(found: pd.DataFrame, n_models: int, labels: Labels) -> Item:
     most: Any = next(found.itertuples())
     metric = most.metric
     change = labels.change(metric, most.effect)
-    interval = f"very likely {labels.interval(metric, most.ci_low, most.ci_high)}"
+    likely = labels.interval(metric, most.ci_low, most.ci_high)
+    interval = f"the change is very likely {likely}"
     if pd.notna(most.baseline):
         start, end = labels.value(metric, most.baseline), labels.value(metric, most.after)
-        interval = f"from {start} to {end}, a change of {interval}"
+        interval = f"from {start} to {end}; {interval}"
     if n_models == 1:
         return Item(most.node, change, f"{interval[0].upper()}{interval[1:]}.")
     if len(found) == 1:
         return Item(most.node, change, f"Clear only for {most.model}: {interval}.")
     change = f"{labels.change(metric, found.effect.iloc[-1], unit=False)} to {change}"
-    scope = f"Clear for {len(found)} of {n_models} models. Most for {most.model}"
-    return Item(most.node, change, f"{scope}: {interval}.")
+    share = "every model" if len(found) == n_models else f"{len(found)} of {n_models} models"
+    return Item(most.node, change, f"Clear for {share}. Most for {most.model}: {interval}.")
 
 
 def _unknown(rows: pd.DataFrame, labels: Labels) -> list[tuple[str, str]]:
@@ -146,7 +149,7 @@ def _unknown(rows: pd.DataFrame, labels: Labels) -> list[tuple[str, str]]:
             names = [labels.of(node) for node in labels.in_order(group.node)]
             heading = f"{counted(len(names), 'wording')} with no clear effect{scope}"
             open_questions.append(
-                (heading, f"{listed(names, 3)}. A change of up to {size} could still be hiding.")
+                (heading, f"A change of up to {size} could still be hiding in {listed(names, 3)}.")
             )
     if not (untested := rows[rows.verdict == Verdict.UNTESTED]).empty:
         heading = f"{counted(untested.node.nunique(), 'wording')} with too little data"

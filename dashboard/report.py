@@ -14,7 +14,7 @@ from dashboard.figures.graph import causal_graph
 from dashboard.figures.heatmap import heatmap
 from dashboard.figures.reasons import reasons
 from dashboard.figures.svg import to_svg
-from dashboard.graphs import load_links, load_tiers
+from dashboard.graphs import load_links, load_tiers, with_stand_ins
 from dashboard.labels import load_labels
 from dashboard.markup import render
 from dashboard.results import load_effects, load_mediators, load_subgroups
@@ -79,7 +79,8 @@ def _sections(warehouse: Warehouse) -> list[Section]:
         if own.is_clear.any():
             explained.append(Exhibit(f"reasons {model}", model, reasons(own, mediators, labels)))
     for model, links in load_links(warehouse).groupby("model"):
-        graphs.append(Exhibit(f"graph {model}", model, causal_graph(links, tiers, labels).drawing))
+        graph = causal_graph(links, tiers, with_stand_ins(labels, warehouse, model))
+        graphs.append(Exhibit(f"graph {model}", model, graph.drawing))
     forests, subgroups = (
         [
             Exhibit(f"{kind} {metric}", labels.of(metric), effects_forest(rows, metric, labels))

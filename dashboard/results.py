@@ -59,7 +59,7 @@ def load_subgroups(warehouse: Warehouse) -> pd.DataFrame:
 def load_mediators(warehouse: Warehouse) -> pd.DataFrame:
     mediators = warehouse.query("from results.mediators order by rank")
     # An older warehouse has no such column.
-    return mediators.assign(clear=mediators.get("clear", False))
+    return mediators.assign(clear=mediators.get("clear", False)).astype({"clear": bool})
 
 
 def load_recommendations(warehouse: Warehouse) -> pd.DataFrame:

@@ -149,4 +149,5 @@ def _arm(arm: Any, labels: Labels) -> Cell:
 
 def _tex(text: str) -> str:
     plain = re.sub(r"[\s\x00-\x1f\x7f]+", " ", text)
-    return "".join(_LATEX.get(letter, letter) for letter in plain)
+    escaped = "".join(_LATEX.get(letter, letter) for letter in plain)
+    return re.sub(r"(?<![^ (])-(?=\d)", "$-$", escaped)

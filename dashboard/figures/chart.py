@@ -42,15 +42,17 @@ def _boxes(boxes: Sequence[Box]) -> Iterator[Trace]:
             "x": [box.width for box in group],
             "y": [box.y + box.height / 2 for box in group],
             "width": [box.height for box in group],
-            "marker": {
-                "color": [box.colour for box in group],
-                "opacity": [box.opacity for box in group],
-                "line": {"width": 0},
-            },
+            "marker": {"color": [_tint(box) for box in group], "line": {"width": 0}},
+            "unselected": {"marker": {"opacity": 1}},
             "customdata": places,
             "hovertext": [_plain(box.hover).replace("\n", "<br>") for box in group],
             "hoverinfo": "text" if has_hover else "skip",
         }
+
+
+def _tint(box: Box) -> str:
+    red, green, blue = bytes.fromhex(box.colour[1:])
+    return f"rgba({red},{green},{blue},{box.opacity:.2f})"
 
 
 def _lines(lines: Sequence[Line]) -> Iterator[Trace]:

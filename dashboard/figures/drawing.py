@@ -114,7 +114,7 @@ def shortened(text: str, room: float, size: int = 14) -> str:
 
 def wrapped(text: str, room: float, size: int, max_lines: int) -> list[str]:
     letters = max(4, int(room / text_width("n", size)))
-    return textwrap.wrap(text, letters, max_lines=max_lines, placeholder="…")
+    return textwrap.wrap(text.replace("_", " "), letters, max_lines=max_lines, placeholder="…")
 
 
 def lines(*parts: str) -> str:

@@ -42,9 +42,10 @@ def forest_plot(rows: pd.DataFrame, metric: str, labels: Labels) -> Drawing:
         left, top = gutter + width * (place % across), 32 + height * (place // across)
         middles = {name: top + _HEAD + _ROW * (n + 0.5) for n, name in enumerate(names)}
         if place % across == 0:
-            for n, (name, y) in enumerate(middles.items()):
-                drawing.boxes.append(Box(0, y - _ROW / 2, WIDTH, _ROW, GREY, 0.08 * (n % 2 == 0)))
-                drawing.label(Text(8, y, name), gutter - 16, hovers[name])
+            for name, y in middles.items():
+                drawing.label(Text(4, y, name), gutter - 12, hovers[name])
+        for y in list(middles.values())[::2]:
+            drawing.boxes.append(Box(left + 12, y - _ROW / 2, width - 12, _ROW, GREY, 0.1))
         room = width - _GAP - _NUMBER
         to_x = _ruler(min(ends), max(ends), left + _GAP, room - 14)
         title = Text(left + _GAP + room / 2, top + 16, panel, "middle", 15, is_bold=True)

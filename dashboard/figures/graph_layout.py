@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-TIERS = ("intention", "feature", "metric")
+_TIERS = ("intention", "feature", "metric")
 NODE_HEIGHT = 28
 _NODE_ROOM, _LANE_ROOM, _MOST_ROOM = 38, 5, 2.4
 _SWEEPS = 4
@@ -19,7 +19,7 @@ def heights(
     nodes: Sequence[str], tiers: Mapping[str, str], links: Sequence[Pair]
 ) -> tuple[dict[Place, float], float]:
     """Return the middle of each node and lane, and the whole height. Wordings keep their order."""
-    columns: list[list[Place]] = [[n for n in nodes if tiers[n] == tier] for tier in TIERS]
+    columns: list[list[Place]] = [[n for n in nodes if tiers[n] == tier] for tier in _TIERS]
     neighbours: dict[Place, list[Place]] = defaultdict(list)
     for source, target in links:
         steps: list[tuple[Place, Place]] = [(source, target)]
@@ -30,7 +30,7 @@ def heights(
             neighbours[start].append(end)
             neighbours[end].append(start)
 
-    span = max(200, *(sum(map(_room, column)) for column in columns))
+    span = max(340, *(sum(map(_room, column)) for column in columns))
     middles = {place: y for column in columns for place, y in _spread(column, span).items()}
     for column in columns[1:] * _SWEEPS:
         column.sort(key=lambda place: fmean(middles[other] for other in neighbours[place]))

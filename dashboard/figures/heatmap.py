@@ -19,18 +19,19 @@ from dashboard.figures.estimates import add_legend, describe, link_to, numbers
 from dashboard.labels import Labels
 from dashboard.theme import GREY, Verdict
 
-_ROW, _HEAD_LINE, _HEAD_LINES, _NARROWEST_COLUMN = 32, 15, 5, 70
+_ROW, _HEAD_LINE, _HEAD_LINES = 32, 15, 5
+_NARROWEST_COLUMN, _WIDEST_COLUMN = 70, 240
 
 
 def heatmap(effects: pd.DataFrame, labels: Labels) -> Drawing:
     metrics, nodes = labels.in_order(effects.metric), labels.in_order(effects.node)
     gutter = min(240, max(text_width(labels.of(node)) for node in nodes) + 20)
-    width = max(_NARROWEST_COLUMN, (WIDTH - gutter) / len(metrics))
+    width = min(_WIDEST_COLUMN, max(_NARROWEST_COLUMN, (WIDTH - gutter) / len(metrics)))
     lefts = {metric: gutter + width * place for place, metric in enumerate(metrics)}
     strongest = effects.standardised_effect[effects.is_clear].abs().max()
 
     drawing = Drawing("Each wording's effect on each metric", numbers(effects))
-    drawing.width = gutter + width * len(metrics)
+    drawing.width = max(WIDTH, gutter + width * len(metrics))
     note = "Deeper colour is a larger change, for that metric"
     add_legend(drawing, set(effects.verdict) - {Verdict.UNCLEAR}, 12, note)
     y = _add_headings(drawing, lefts, width, labels)

@@ -61,6 +61,11 @@ def network_page(graph: GraphDrawing) -> str:
     return page
 
 
+def _dashes(curve: Curve) -> list[float] | bool:
+    """vis rounds the ends of each dash, which would close the gaps in a wide line."""
+    return [curve.dashes[0], curve.dashes[1] + curve.width] if curve.dashes else False
+
+
 def _style(curve: Curve) -> dict[str, Any]:
     smooth = {"type": "cubicBezier", "forceDirection": "horizontal", "roundness": 0.5}
     if curve.bulge:
@@ -70,7 +75,7 @@ def _style(curve: Curve) -> dict[str, Any]:
     return {
         "title": curve.hover,
         "width": curve.width,
-        "dashes": list(curve.dashes) or False,
+        "dashes": _dashes(curve),
         "color": {"color": curve.colour, "opacity": curve.opacity},
         "smooth": smooth,
     }

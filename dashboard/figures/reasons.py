@@ -11,6 +11,7 @@ from dashboard.figures.drawing import (
     Dot,
     Drawing,
     Line,
+    Point,
     Text,
     lines,
     shortened,
@@ -30,13 +31,14 @@ def reasons(effects: pd.DataFrame, mediators: pd.DataFrame, labels: Labels) -> D
     """Draw one model's findings, of which it must have one."""
     found = effects[effects.is_clear].sort_values("standardised_effect", key=abs, ascending=False)
     found = found.groupby("node").head(_METRICS)
-    mediators = mediators[mediators["rank"] <= _FEATURES].merge(found[KEY])
+    mediators = mediators.merge(found[KEY]).sort_values(["clear", "rank"], ascending=[False, True])
+    mediators = mediators.groupby(KEY).head(_FEATURES)
     data = found[[*KEY, "effect", "ci_low", "ci_high"]].merge(
         mediators, "left", KEY, suffixes=("", "_through_feature")
     )
     drawing = Drawing("What each wording changes most, and through which features", data)
     add_legend(drawing, found.verdict, 12, _CAVEAT)
-    headings = ("Wording", "Changes most", "Most responsible feature", "Next feature")
+    headings = ("Wording", "Changes most", "Main feature involved", "Second feature")
     for left, heading in zip(
         (-8, *(_GUTTER + _COLUMN * n for n in range(3))), headings, strict=True
     ):
@@ -50,11 +52,12 @@ def reasons(effects: pd.DataFrame, mediators: pd.DataFrame, labels: Labels) -> D
         for row in found[found.node == node].itertuples():
             _add_finding(drawing, row, top + 6, labels)
             own = mediators[(mediators[KEY] == pd.Series(link_to(row))).all(axis=1)]
-            for mediator in own.itertuples():
-                _add_mediator(drawing, mediator, row.effect, top + 6, labels)
+            for place, mediator in enumerate(own.itertuples(), start=1):
+                corner = (_GUTTER + _COLUMN * place, top + 6)
+                _add_mediator(drawing, mediator, row.effect, corner, labels)
             if own.empty:
-                place = (_GUTTER + _COLUMN + 12, top + 6 + _ROW / 2)
-                drawing.texts.append(Text(*place, "No feature can be credited", is_muted=True))
+                x, y = _GUTTER + _COLUMN + 12, top + 6 + _ROW / 2
+                drawing.texts.append(Text(x, y, "No feature can be credited", is_muted=True))
             top += _ROW
         top += 12
     drawing.height = top
@@ -71,18 +74,18 @@ def _add_finding(drawing: Drawing, row: Any, top: float, labels: Labels) -> None
     drawing.dots.append(Dot(_GUTTER + _COLUMN - 18, top + _ROW / 2, colour, symbol))
 
 
-def _add_mediator(drawing: Drawing, row: Any, total: float, top: float, labels: Labels) -> None:
+def _add_mediator(drawing: Drawing, row: Any, total: float, corner: Point, labels: Labels) -> None:
     interval = labels.interval(row.metric, row.ci_low, row.ci_high)
     if row.clear:
         role = "a lead to explore" if row.exploratory else "a likely reason"
     else:
-        role = "could be luck" if row.effect * total > 0 else "pulls the other way"
+        opposes = row.ci_high < 0 if total > 0 else row.ci_low > 0
+        role = "may pull the other way" if opposes else "could be luck"
     moves = "rises" if row.feature_shift > 0 else "falls"
     hover = lines(labels.hover(row.feature), f"It {moves} under this wording.", _CAVEAT)
-    left, opacity = _GUTTER + _COLUMN * row.rank, 0.24 if row.clear else 0.08
     _add_cell(
         drawing,
-        Box(left, top, _COLUMN, _ROW, GREY, opacity, hover),
+        Box(*corner, _COLUMN, _ROW, GREY, 0.24 if row.clear else 0.08, hover),
         f"{'↑' if row.feature_shift > 0 else '↓'} {labels.of(row.feature)}",
         f"{labels.change(row.metric, row.effect)} ({interval}), {role}",
         is_clear=row.clear,

@@ -22,15 +22,15 @@ _CLICK = "Click one to see the prompts and programs behind it."
 
 def show(warehouse: Warehouse) -> None:
     labels, effects = load_labels(warehouse), load_effects(warehouse)
-    heading("Effects", "What each wording does to the code, and how sure that is.")
+    left, right = st.columns([5, 3], vertical_alignment="bottom")
+    with left:
+        heading("Effects", "What each wording does to the code, and how sure that is.")
     if effects.empty:
         advice = "No problem has results under two levels of a factor. Findings says more."
         empty("No effect can be measured", advice)
         return
     models = {model: model for model in effects.model}
-    left, right = st.columns([5, 3], vertical_alignment="bottom")
-    with left:
-        view = switch("View", "view", _VIEWS, hide_label=True)
+    view = switch("View", "view", _VIEWS, hide_label=True)
     with right:
         if view == "models":
             chosen = choose_name("Metric", "metric", labels.in_order(effects.metric), labels)

@@ -14,8 +14,7 @@ def show(warehouse: Warehouse) -> None:
     labels, metric = load_labels(warehouse), None
     title, choice = st.columns([5, 3], vertical_alignment="bottom")
     with title:
-        heading("Findings", "")
-        st.html(overview.study_size(warehouse))
+        heading("Findings", overview.study_size(warehouse))
     if metrics := labels.in_order(load_effects(warehouse).metric):
         with choice:
             metric = choose_name("Judged by", "metric", metrics, labels)

@@ -7,14 +7,14 @@ from dashboard import notes, tables
 from dashboard.data import Warehouse
 from dashboard.figures.graph import causal_graph
 from dashboard.figures.network import network_page
-from dashboard.graphs import load_links, load_tiers, paths_through
+from dashboard.graphs import load_links, load_tiers, paths_through, with_stand_ins
 from dashboard.labels import Labels, load_labels
 from dashboard.selection import choose, switch
 from dashboard.widgets import bullets, download_csv, empty, heading, note, section
 
 _EVERY_NODE = ""
-_LINKS = {"all": "All", "across": "Between columns", "sure": "90% sure"}
-_SURE = 0.9
+_LINKS = {"all": "All", "across": "Between columns", "strongest": "Strongest third"}
+_STRONGEST_SHARE = 1 / 3
 _TIER_WORDS = {"intention": "wording", "feature": "feature", "metric": "metric"}
 _SKIPPED = """
     select concat_ws(': ', model, detail) as why from results.checks
@@ -47,7 +47,7 @@ def show(warehouse: Warehouse) -> None:
 
 def _show_graph(warehouse: Warehouse, links: pd.DataFrame, labels: Labels) -> None:
     tiers = load_tiers(warehouse)
-    first, second, third = st.columns([3, 4, 3])
+    first, second, third = st.columns([3, 4, 3.4])
     with first:
         model = choose("Model", "model", links.model)
     links = links[links.model == model]
@@ -60,15 +60,16 @@ def _show_graph(warehouse: Warehouse, links: pd.DataFrame, labels: Labels) -> No
         kept = switch("Links", "links", _LINKS)
     if kept == "across":
         links = links[links.source.map(tiers) != links.target.map(tiers)]
-    elif kept == "sure":
-        links = links[links.confidence >= _SURE]
+    elif kept == "strongest":
+        strengths = links.weight.abs() * links.confidence
+        links = links[strengths >= strengths.quantile(1 - _STRONGEST_SHARE)]
     if node != _EVERY_NODE:
         links = links.loc[paths_through(links, node)]
     if links.empty:
         empty("No such link", "Choose all links, or another node.")
         return
 
-    graph = causal_graph(links, tiers, labels, node)
+    graph = causal_graph(links, tiers, with_stand_ins(labels, warehouse, model), node)
     description = "The causal graph. The table below lists its links."
     st.iframe(network_page(graph), height=round(graph.drawing.height), alt=description)
     note(notes.GRAPH)

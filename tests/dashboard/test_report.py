@@ -1,0 +1,156 @@
+"""The report, and the files for a paper."""
+
+import csv
+import re
+import shutil
+from xml.etree import ElementTree
+
+import duckdb
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+from dashboard import tables
+from dashboard.data import Warehouse
+from promptcause.cli import main
+from tests.support import awkward_study
+from tests.support.awkward_study import LEVEL, METRIC, MODEL
+from warehouse.draft import Draft
+
+STEM = "1-1-img-src-x-onerror-alert-1-m-image-x-_"
+
+
+def report(warehouse, *options):
+    return main(["report", *map(str, (warehouse, *options))])
+
+
+@pytest.fixture(scope="module")
+def written(awkward, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    assert report(awkward.path, "-o", folder / "r.html", "--figures", folder / "new" / "figures") == 0  # fmt: skip
+    return folder
+
+
+@pytest.fixture(scope="module")
+def figures(written):
+    return written / "new" / "figures"
+
+
+def test_each_figure_and_table_comes_with_its_numbers(written, figures):
+    assert {file.parent for file in written.rglob("*.*")} == {written, figures}
+    shown = {file.stem for file in figures.iterdir() if file.suffix in (".svg", ".tex")}
+    assert shown == {file.stem for file in figures.glob("*.csv")}
+    assert shown >= {
+        *(f"{kind}-{STEM}" for kind in ("heatmap", "reasons", "graph")),
+        *("heatmap-steady", "forest-solved", "table3-graphs", "table5-recommendations"),
+        *(f"table4-fit-{split}" for split in ("rows", "problems", "within")),
+    }
+    numbers = pd.read_csv(figures / "forest-solved.csv")
+    assert list(numbers.effect) == pytest.approx([0.3, 0, 0, 0], abs=0.03)
+    assert list(numbers.baseline) == pytest.approx([0.3] * 4, abs=0.03)
+
+
+def test_an_svg_holds_only_shapes_and_text(figures):
+    trees = [ElementTree.parse(file).getroot() for file in figures.glob("*.svg")]
+    tags = {element.tag.split("}")[1] for tree in trees for element in tree.iter()}
+    assert tags == {"svg", "g", "rect", "path", "polyline", "text", "title"}
+    assert any(MODEL in tree.itertext() for tree in trees)
+
+
+def test_no_cell_of_a_csv_is_a_formula(figures):
+    cells = {c for file in figures.glob("*.csv") for row in csv.reader(file.open()) for c in row}
+    assert f"'{MODEL}" in cells
+    assert not [cell for cell in cells if re.match(r"[=+@]|-\D", cell)]
+
+
+def test_latex_gets_no_command_from_a_name(figures):
+    allowed = "begin end centering small caption toprule midrule bottomrule multicolumn usepackage dag textbf textless textgreater textbackslash textsuperscript"
+    for file in figures.glob("*.tex"):
+        source = file.read_text()
+        assert set(re.findall(r"\\([a-z]+)", source)) <= set(allowed.split())
+        body = source.split("\\midrule\n")[1].split("\\bottomrule")[0]
+        n_columns = len(re.search(r"tabular\}\{([lr]+)", source)[1])
+        assert {len(re.split(r"(?<!\\)&", row)) for row in body.splitlines()} == {n_columns}
+    assert r"../\{\textbackslash{}x\}\%\_\&" in (figures / "table3-graphs.tex").read_text()
+
+
+def test_the_tables_hold_the_warehouses_numbers(awkward):
+    sizes = tables.graph_statistics(awkward).data.set_index("model")
+    counted = awkward.query("select model, count(*) as n from results.edges group by all")
+    assert sizes.edges.to_dict() == dict(zip(counted.model, counted.n, strict=True))
+    fit = awkward.query("from results.graph_fit where split = 'within' and metric = 'solved' order by model")  # fmt: skip
+    solved = [cell.text for cell in tables.graph_fit(awkward, "within").rows[0]]
+    assert [float(text) for text in solved[1::3]] == pytest.approx(list(fit.r2), abs=0.005)
+    advice = {(r[0].text, r[1].text): r[2:] for r in tables.recommendations(awkward).rows}
+    assert [cell.is_bold for cell in advice["steady", "solved"]] == [True, False, False]
+    [best] = [cell for cell in advice[MODEL, "solved"] if cell.is_bold]
+    assert best.detail == f"Tone: {LEVEL}"
+    assert float(best.text.split()[0]) == pytest.approx(30, abs=3)
+
+
+def test_models_whose_names_differ_only_in_case_or_marks_keep_their_own_files(tmp_path):
+    frame = awkward_study.observations().query("problem_id < 3")
+    frame = frame.assign(model=frame.model.map({MODEL: "org/a", "steady": "Org:A"}))
+    assert report(awkward_study.write(tmp_path / "w.duckdb", frame), "--figures", tmp_path) == 0
+    models = [pd.read_csv(file).model[0] for file in tmp_path.glob("heatmap*.csv")]
+    assert sorted(models) == ["Org:A", "org/a"]
+    assert "compared on only 3 problems" in (tmp_path / "report.html").read_text()
+
+
+def test_a_study_with_no_comparison_gets_a_report_that_says_so(tmp_path):
+    frame = awkward_study.observations().query("problem_id < 3 and tone == 'plain'")
+    assert report(awkward_study.write(tmp_path / "w.duckdb", frame)) == 0
+    assert "Nothing can be said" in (tmp_path / "report.html").read_text()
+
+
+def test_a_failed_trust_check_comes_before_any_finding_also_in_an_older_warehouse(
+    awkward, tmp_path
+):
+    path = shutil.copy(awkward.path, tmp_path / "w.duckdb")
+    with duckdb.connect(path) as db:
+        db.execute(
+            "insert into results.checks values (null, 'truncated_replies', false, 'Cut off.')"
+        )
+        db.execute("drop table results.recommendations; alter table results.mediators drop clear")
+    assert report(path) == 0
+    page = (tmp_path / "report.html").read_text()
+    assert page.index("Cut off.") < page.index("What helps")
+    assert not tables.recommendations(Warehouse.at(path)).rows
+
+
+def test_it_replaces_an_earlier_report_and_no_other_file(awkward, written, tmp_path, capsys):
+    earlier = shutil.copy(written / "r.html", tmp_path / "earlier.html")
+    assert report(awkward.path, "-o", earlier) == 0
+    (tmp_path / "notes.html").write_text("mine")
+    for output in (tmp_path / "notes.html", tmp_path, tmp_path / "notes.html" / "below.html"):
+        assert report(awkward.path, "-o", output) == 2
+        assert str(tmp_path) in capsys.readouterr().err
+    assert (tmp_path / "notes.html").read_text() == "mine"
+
+
+def test_a_study_that_has_not_run_is_refused(tmp_path, capsys):
+    with Draft(tmp_path) as draft:
+        draft.publish(lambda: None)
+    assert report(tmp_path) == 2
+    assert "nothing to report yet" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_it_opens_offline_and_text_stays_text(written):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # The page's own policy is off, so that it cannot hide a fault in escaping.
+        page = browser.new_page(offline=True, bypass_csp=True)
+        faults, addresses = [], []
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda fault: faults.append(fault))
+        page.on("request", lambda request: addresses.append(request.url))
+        page.goto(address := (written / "r.html").as_uri(), timeout=120_000)
+        assert page.locator("script, img, a:not([href^='#'])").count() == 0
+        assert page.locator(".pc-model h2").all_inner_texts() == [MODEL, "steady"]
+        helps = page.locator(".pc-cards .better").inner_text()
+        assert LEVEL in helps
+        assert re.search(r"from (29|30)\.\d% to (59|60)\.\d%", helps)
+        assert page.locator("svg").first.bounding_box()["height"] > 100
+        assert any(METRIC[:-1] in text for text in page.locator("svg title").all_text_contents())
+    assert (faults, addresses) == ([], [address])
