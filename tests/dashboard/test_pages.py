@@ -8,7 +8,6 @@ import re
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from tests.support import awkward_study
 from tests.support.awkward_study import LEVEL, METRIC, MODEL
 from warehouse.draft import STATUS_FILE
 
@@ -58,12 +57,11 @@ def test_any_address_gives_a_page(awkward, choices, expected):
     assert expected in words_of(visit(awkward.path, **choices))
 
 
-def test_a_study_with_nothing_to_compare_says_why_on_each_page(tmp_path):
-    frame = awkward_study.observations().query("problem_id < 3 and tone == 'plain'")
-    path = awkward_study.write(tmp_path / "w.duckdb", frame)
+def test_a_study_with_nothing_to_compare_says_why_on_each_page(nothing_to_compare):
+    path = nothing_to_compare
     assert "Nothing can be said" in words_of(visit(path))
     assert "No effect can be measured" in words_of(visit(path, page="effects"))
-    assert "No graph to draw steady: Skipped" in words_of(visit(path, page="graph")).replace(f"{MODEL}: ", "steady: ")  # fmt: skip
+    assert f"No graph to draw {MODEL}: Skipped" in words_of(visit(path, page="graph"))
 
 
 def test_a_runs_progress_shows_and_a_stalled_one_is_told_apart(awkward, tmp_path):

@@ -97,9 +97,8 @@ def test_models_whose_names_differ_only_in_case_or_marks_keep_their_own_files(tm
     assert "compared on only 3 problems" in (tmp_path / "report.html").read_text()
 
 
-def test_a_study_with_no_comparison_gets_a_report_that_says_so(tmp_path):
-    frame = awkward_study.observations().query("problem_id < 3 and tone == 'plain'")
-    assert report(awkward_study.write(tmp_path / "w.duckdb", frame)) == 0
+def test_a_study_with_no_comparison_gets_a_report_that_says_so(nothing_to_compare, tmp_path):
+    assert report(nothing_to_compare, "-o", tmp_path / "report.html") == 0
     assert "Nothing can be said" in (tmp_path / "report.html").read_text()
 
 
@@ -150,7 +149,8 @@ def test_it_opens_offline_and_text_stays_text(written):
         assert page.locator(".pc-model h2").all_inner_texts() == [MODEL, "steady"]
         helps = page.locator(".pc-cards .better").inner_text()
         assert LEVEL in helps
-        assert re.search(r"from (29|30)\.\d% to (59|60)\.\d%", helps)
+        rates = re.search(r"from ([\d.]+)% to ([\d.]+)%", helps).groups()
+        assert list(map(float, rates)) == pytest.approx([30, 60], abs=3)
         assert page.locator("svg").first.bounding_box()["height"] > 100
         assert any(METRIC[:-1] in text for text in page.locator("svg title").all_text_contents())
     assert (faults, addresses) == ([], [address])

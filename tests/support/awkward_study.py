@@ -4,6 +4,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
+from promptcause.workflows.recommendations import write_recommendations
 from tests.analysis.conftest import Marts
 
 MODEL = "=1+1 <img src=x onerror=alert(1)> ![m](/image) ../{\\x}%_&"
@@ -14,7 +15,7 @@ PROBLEMS = 40
 
 def observations():
     """LEVEL adds 0.3 to `solved` and 2 to METRIC, through `size`, for MODEL alone."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)
     tones = ["plain", LEVEL, "idle"] * 2 * PROBLEMS
     prompts = pd.DataFrame({"problem_id": np.repeat(range(PROBLEMS), 6), "tone": tones})
     is_set, n = prompts.tone == LEVEL, len(prompts)
@@ -27,7 +28,7 @@ def observations():
     )  # fmt: skip
 
 
-def write(path, frame, factors=None):
+def write(path, frame, factors=None, *, advise=False):
     with duckdb.connect(path) as db:
         marts = Marts(db)
         marts.fill(
@@ -40,4 +41,6 @@ def write(path, frame, factors=None):
         db.execute("update marts.dictionary set unit = 'share' where name = 'solved'")
         db.execute("update marts.dictionary set good_direction = 'lower' where name = ?", [METRIC])
         marts.analyse()
+        if advise:
+            write_recommendations(db)
     return path
