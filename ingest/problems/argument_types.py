@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-_SEQUENCES = (list, tuple, set)
+_NUMBERS = (int, float, complex)
 
 
 def with_types_of(calls: list[list[Any]], arguments: list[Any]) -> list[Any]:
@@ -16,27 +16,22 @@ def with_types_of(calls: list[list[Any]], arguments: list[Any]) -> list[Any]:
     ]
 
 
-def _restored(value: Any, examples: list[Any]) -> Any:
+def _restored(value: Any, examples: list[Any], tuples_above: int = 0) -> Any:
     if isinstance(value, list):
-        sequences = [each for each in examples if isinstance(each, _SEQUENCES)]
-        if not sequences:
-            return value
+        sequences = [each for each in examples if isinstance(each, list | tuple | set)]
+        # Tuples within tuples go on being tuples, also deeper than any example goes.
+        kind = type(sequences[0]) if sequences else tuple if tuples_above > 1 else list
         inner = [item for each in sequences for item in each]
-        items = [
-            _restored(item, inner) if isinstance(item, list | dict) else item for item in value
-        ]
+        depth = tuples_above + 1 if kind is tuple else 0
+        items = [_restored(v, inner, depth) if isinstance(v, list | dict) else v for v in value]
         with suppress(TypeError):  # A set cannot hold lists.
-            return type(sequences[0])(items)
+            return kind(items)
         return items
     if isinstance(value, dict):
         inner = [item for each in examples if isinstance(each, dict) for item in each.values()]
         return {key: _restored(item, inner) for key, item in value.items()}
-    if (
-        isinstance(value, str)
-        and examples
-        and all(type(e) in (int, float, complex) for e in examples)
-    ):
-        for number in (int, float, complex):
+    if isinstance(value, str) and examples and all(type(each) in _NUMBERS for each in examples):
+        for number in _NUMBERS:
             with suppress(ValueError):
                 return number(value)
     return value

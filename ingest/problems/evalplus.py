@@ -19,11 +19,7 @@ _TOLERANCE = 1e-6
 _MBPP_PROMPT = re.compile(r'(?s)\s*"""\n(.*?)\s*\n(assert .*?)\s*"""\s*')
 
 # What EvalPlus knows of single problems, and its files do not say. The keys are id and function.
-_IN_ANY_ORDER = {
-    ("Mbpp/249", "intersection_array"),
-    ("Mbpp/579", "find_dissimilar"),
-    ("Mbpp/769", "Diff"),
-}
+_IN_ANY_ORDER = {("Mbpp/579", "find_dissimilar"), ("Mbpp/769", "Diff")}
 _CHECKERS = {
     ("HumanEval/32", "find_zero"): """
 def check(arguments, expected, actual):
@@ -35,6 +31,12 @@ def check(arguments, expected, actual):
     width = max(len(str(number)) for number in arguments)
     columns = zip(*(str(number).zfill(width) for number in arguments))
     return actual == expected or actual == sum(abs(int(a) - int(b)) for a, b in columns)
+""",
+    # The height may be that of a face or of the pyramid.
+    ("Mbpp/581", "surface_Area"): """
+def check(arguments, expected, actual):
+    edge, height = arguments
+    return actual in (expected, round(edge**2 + edge * (edge**2 + 4 * height**2) ** 0.5))
 """,
 }
 
