@@ -122,6 +122,12 @@ def test_apps_rows_may_name_their_id_as_the_raw_files_do(tmp_path):
         ("list(range(9999))", "tuple(range(9999))", "wrong"),
         ("[n / 3 for n in range(9999)]", "[n * (1 / 3) for n in range(9999)]", "pass"),
         ("'ab' * 9999", "'ab' * 9998 + 'ba'", "wrong"),
+        ("[('a', str(n)) for n in range(9999)]", "[('a', f'{n}') for n in range(9999)]", "pass"),
+        (
+            "[('a', str(n)) for n in range(9999)]",
+            "[('a', f'{n % 9998}') for n in range(9999)]",
+            "wrong",
+        ),
         ("7**9999", "49 * 7**9997", "pass"),
         ("7**9999", "7**9999 + 1", "wrong"),
         ("[10**50] * 9", "[10**50] * 8 + [10**50 + 1]", "wrong"),

@@ -104,7 +104,7 @@ def _within(seconds: float, function: Callable[..., Any], arguments: list[Any]) 
 
 
 def _digested(value: Any) -> Any:
-    """Replace a very long text, integer or list of whole numbers by its hash.
+    """Replace a very long text, integer, or list of whole numbers or of rows of text by its hash.
 
     Spelling these out would take most of the grading's time, and no tolerance applies to them.
     """
@@ -118,7 +118,11 @@ def _digested(value: Any) -> Any:
         start = f"a text of {len(value)} characters, from {value[:40]!r}"
         return _digest(start, value.encode(errors="surrogatepass"))
     kinds = set(map(type, value))
-    with suppress(OverflowError, ValueError):
+    with suppress(OverflowError, ValueError, TypeError):
+        if kinds == {tuple} and set(map(type, value[0])) == {str}:
+            # Such as all combinations, whose items are too many even to copy. The seed is fixed.
+            start = f"a {kind.__name__} of {len(value)} tuples, from {value[0][:5]!r:.100}"
+            return _digest(start, str(hash(tuple(value))).encode())
         if kinds <= {int, bool, float}:
             whole = kind(map(int, value)) if float in kinds else value
             if whole is value or whole == value:
