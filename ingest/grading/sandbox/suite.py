@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +31,10 @@ def run_suite(job: Job) -> int:
     runner = _Runner(job, Path(folder, "solution.py").resolve())
 
     class Hooks:
-        @pytest.hookimpl(wrapper=True)
-        def pytest_runtest_makereport(self, call: Any) -> Iterator[None]:
-            report = yield
-            runner.note(report, call.excinfo and call.excinfo.value)
-            return report
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+            outcome = yield
+            runner.note(outcome.get_result(), call.excinfo and call.excinfo.value)
 
         def pytest_exception_interact(self, node: Any, call: Any) -> None:
             if call.when == "collect":
