@@ -10,7 +10,7 @@ import streamlit as st
 
 from dashboard.data import Warehouse
 from dashboard.markup import render
-from dashboard.pages import effects, examples, findings, graph, sql
+from dashboard.pages import effects, examples, findings, graph, optimise, sql, whatif
 from dashboard.selection import switch
 from dashboard.widgets import empty, html
 from warehouse.draft import STATUS_FILE
@@ -28,6 +28,8 @@ PAGES = {
     "effects": Page("Effects", effects.show),
     "graph": Page("Graph", graph.show),
     "examples": Page("Examples", examples.show),
+    "optimise": Page("Optimise", optimise.show, needs="results.recommendations"),
+    "whatif": Page("What-if", whatif.show),
     "sql": Page("SQL", sql.show, needs=None),
 }
 _SECONDS_BETWEEN_LOOKS = 2

@@ -53,6 +53,7 @@ def choose_several(
         list(options),
         format_func=options.__getitem__,
         key=state,
+        wrap=True,
         on_change=lambda: st.query_params.update({key: st.session_state[state] or ""}),
     )
 

@@ -1,20 +1,17 @@
 """From an effect to the problems behind it: all of them counted, then any one in full."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from analysis.effects import is_discovery
 from analysis.phrases import counted
 from dashboard.comparisons import Comparison, compared_prompts, problem_changes
 from dashboard.data import Warehouse
 from dashboard.labels import Labels, load_labels
 from dashboard.markup import render
 from dashboard.pages.example_pair import show_pair
+from dashboard.results import load_effects
 from dashboard.selection import choose, choose_name
-from dashboard.theme import verdict_of
 from dashboard.widgets import empty, heading, section
 
 _MOST_BARS = 200
@@ -22,22 +19,15 @@ _MOST_BARS = 200
 _GROUPS = {
     "higher": {-1: ("got worse", "worse"), 1: ("got better", "better")},
     "lower": {-1: ("got better", "better"), 1: ("got worse", "worse")},
-    None: {-1: ("went down", "changed"), 1: ("went up", "changed")},
 }
+_NEITHER = {-1: ("went down", "changed"), 1: ("went up", "changed")}
 _SAME = {0: ("stayed the same", "unclear")}
-# The leading finding comes first, and so is what the page opens with.
-_EFFECTS = """
-    select effects.*
-    from results.effects as effects
-    left join results.findings using (model, factor, level, metric)
-    where effect is not null
-    order by rank nulls last, q_value nulls last, effects.rowid
-"""
 
 
 def show(warehouse: Warehouse) -> None:
     heading("Examples", "The problems behind an effect, with their prompts, programs and tests.")
-    effects = warehouse.query(_EFFECTS)
+    # The leading finding comes first, and so is what the page opens with.
+    effects = load_effects(warehouse).dropna(subset="effect").sort_values(["rank", "q_value"])
     if effects.empty:
         advice = "Examples need problems that have results under two levels of a factor."
         empty("Nothing to compare", advice)
@@ -52,7 +42,7 @@ def show(warehouse: Warehouse) -> None:
         return
     problems = problem_changes(prompts)
     problems["sign"] = np.sign(problems.change).astype(int)
-    groups = dict(sorted((_GROUPS[labels.measures[effect.metric].good_direction] | _SAME).items()))
+    groups = dict(sorted((_GROUPS.get(effect.good_direction, _NEITHER) | _SAME).items()))
     overview = st.container()
     section("One problem", "Each list opens on a typical case, not on the most striking one.")
     problem_id = _choose_problem(problems, groups, effect, labels)
@@ -67,12 +57,11 @@ def _choose_effect(effects: pd.DataFrame, labels: Labels) -> pd.Series:
     with models:
         model = choose("Model", "model", sorted(set(effects.model)), default=effects.model.iloc[0])
     effects = effects[effects.model == model]
-    nodes = effects.factor + "=" + effects.level
     with wordings:
-        levels = dict(zip(nodes, zip(effects.factor, effects.level, strict=True), strict=True))
-        effects = effects[nodes == _choose_level(levels, labels)]
+        levels = {each.node: (each.factor, each.level) for each in effects.itertuples()}
+        effects = effects[effects.node == _choose_level(levels, labels)]
     with metrics:
-        names = [name for name in labels.measures if name in set(effects.metric)]
+        names = labels.in_order(effects.metric)
         metric = choose_name("Metric", "metric", names, labels, default=effects.metric.iloc[0])
     return effects[effects.metric == metric].iloc[0]
 
@@ -123,16 +112,14 @@ def _show_overview(
     problems: pd.DataFrame,
     problem_id: str,
     groups: dict[int, tuple[str, str]],
-    effect: Any,
+    effect: pd.Series,
     labels: Labels,
 ) -> None:
     spaced = np.linspace(0, len(problems) - 1, min(len(problems), _MOST_BARS)).round().astype(int)
     bars = problems.iloc[sorted({*spaced, problems.index.get_loc(problem_id)})]
-    direction = labels.measures[effect.metric].good_direction
     overview = render(
         "problem_changes.html",
         effect=effect,
-        verdict=verdict_of(effect.effect, effect.ci_low, is_discovery(effect.q_value), direction),
         labels=labels,
         total=counted(len(problems), "problem"),
         counts=problems.sign.value_counts().to_dict(),
