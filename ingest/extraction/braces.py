@@ -33,6 +33,8 @@ def answer_in_braces(reply: str, problem: Problem, language: Language) -> str | 
 def _code_in(stretch: Stretch, language: Language) -> Iterator[str]:
     """Yield a fenced block whole, and of other text the runs of lines that are not prose."""
     text = stretch.text[-MAX_CHARACTERS:]
+    if not language.can_parse_soon(text):
+        return
     if stretch.fence != "none" or not language.parse(text).has_error:
         yield text
         return

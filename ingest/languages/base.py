@@ -12,6 +12,7 @@ from ingest.languages.toolchain import Toolchain
 
 MAX_CHARACTERS = 100_000
 """A longer program is a model repeating itself, and could take the tools minutes."""
+_MOST_READINGS, _BYTES_IN_A_READ = 200, 256
 
 
 @dataclass(frozen=True)
@@ -70,5 +71,20 @@ class Language:
 
     def parse(self, code: str) -> Node:
         """Give a tree even for broken code."""
-        parser = tree_sitter.Parser(tree_sitter.Language(self.grammar()))
-        return parser.parse(code.encode(errors="replace")).root_node
+        return self._parser().parse(code.encode(errors="replace")).root_node
+
+    def can_parse_soon(self, code: str) -> bool:
+        """Some garbage, such as a run of `/*`, makes the parser read to the end again and again."""
+        source = code.encode(errors="replace")
+        reads_left = _MOST_READINGS * (1 + len(source) // _BYTES_IN_A_READ)
+
+        def read(start: int, _: object) -> bytes:
+            nonlocal reads_left
+            reads_left -= 1
+            return source[start : start + _BYTES_IN_A_READ] if reads_left > 0 else b""
+
+        self._parser().parse(read)
+        return reads_left > 0
+
+    def _parser(self) -> tree_sitter.Parser:
+        return tree_sitter.Parser(tree_sitter.Language(self.grammar()))

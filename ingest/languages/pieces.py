@@ -13,6 +13,7 @@ from ingest.languages.base import Braces, Language
 _WORD = re.compile(r"[\w$]+")
 _STANDS_ALONE = re.compile(r"preproc_|.*_(?:definition|declaration|statement)$")
 _EMPTY_BODY = re.compile(r"(?:\)|=>)\s*\{\s*(?:\.\.\.)?\s*\}\s*;?$")
+_MOST_SCOPES = 200  # Absurd nesting would otherwise take quadratic memory.
 
 
 class Piece(NamedTuple):
@@ -117,7 +118,7 @@ def _names(nodes: list[Node], braces: Braces) -> tuple[frozenset[str], frozenset
             scopes = (*scopes, (function or node).id)
         elif node.type in braces.scopes:
             scopes = (*scopes, *([function.id] if function else []), node.id)
-        for index, child in enumerate(node.children):
+        for index, child in enumerate(node.children if len(scopes) < _MOST_SCOPES else ()):
             place = (node.type, node.field_name_for_child(index))
             unvisited.append((child, place, scopes, function))
     binds = frozenset(name for name, where in declared.items() if None in where)

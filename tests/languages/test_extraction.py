@@ -98,3 +98,7 @@ def test_any_reply_gives_code_or_none(reply):
 def test_the_same_reply_is_extracted_anew_for_another_language():
     problems = (Problem("p", ""), JS_SCRIPT, CPP_SCRIPT)
     assert len({extraction_id(problem, "reply") for problem in problems}) == 3
+
+
+def test_a_block_that_would_stall_the_parser_is_passed_over():
+    assert extract_code(fenced(CPP_RIGHT, "/* " * 30_000), CPP) == CPP_RIGHT + "\n"
