@@ -33,7 +33,11 @@ def report(title: str, programs: list[tuple[Problem, str]]) -> None:
     for task, verdicts in sorted(graded, key=lambda each: each[0].problem.problem_id):
         failures = [verdict for verdict in verdicts if verdict.outcome != "pass"]
         if bool(failures) == (title == "references"):
-            detail = " ".join(failures[0].detail.split("Require stack")[0].split()) if failures else "passes"
+            detail = (
+                " ".join(failures[0].detail.split("Require stack")[0].split())
+                if failures
+                else "passes"
+            )
             print(f"  {task.problem.problem_id}, {len(failures)} of {len(verdicts)}: {detail}")
 
 

@@ -22,12 +22,18 @@ def answer_in_braces(reply: str, problem: Problem, language: Language) -> str | 
     texts = _last_that_fit([text for each in stretches for text in _code_in(each, language)])
     blocks = [pieces_of(text, language) for text in texts]
     if problem.entry_point:
-        code = _function(blocks, problem, language, braces) or _body(texts, problem, language)
+        code = _function(blocks, problem, language, braces) or _body(
+            texts, problem, language, braces
+        )
     else:
         code = _script(texts, blocks, braces)
+    return code or _broken_attempt(texts, problem)
+
+
+def _broken_attempt(texts: list[str], problem: Problem) -> str | None:
     attempts = [text for text in texts if re.search(r"[{;]|=>", text) and "(" in text]
     best = max(attempts, key=lambda text: (problem.entry_point in text, len(text)), default=None)
-    return code or (best and _tidy(best))
+    return _tidy(best) if best else None
 
 
 def _code_in(stretch: Stretch, language: Language) -> Iterator[str]:
@@ -145,7 +151,7 @@ def _borrowed(kept: Block, others: list[Block], given: set[str], braces: Braces)
     return borrowed
 
 
-def _body(texts: list[str], problem: Problem, language: Language) -> str | None:
+def _body(texts: list[str], problem: Problem, language: Language, braces: Braces) -> str | None:
     """Continue the statement's function with the last text that can be its body."""
     for text in reversed(texts if problem.stub else []):
         body = text.strip("\n").rstrip()
@@ -153,8 +159,7 @@ def _body(texts: list[str], problem: Problem, language: Language) -> str | None:
         for closing in ["\n", "\n}\n"] if returns else ["\n"]:
             function, *rest = pieces_of(problem.stub + body + closing, language)
             if problem.entry_point in function.defines:
-                assert language.braces is not None
-                return _function([[function, *rest]], problem, language, language.braces)
+                return _function([[function, *rest]], problem, language, braces)
     return None
 
 

@@ -73,6 +73,7 @@ class Toolchain(Protocol):
 
 def ask(tool: str, *arguments: str, fix: str) -> subprocess.CompletedProcess[str]:
     """Run one of the machine's tools, outside the sandbox and so on nothing that a model wrote."""
+    environment = {name: os.environ[name] for name in os.environ.keys() - _NOT_PASSED_ON}
     what = "is not on the PATH"
     if found := shutil.which(tool):
         answer = subprocess.run(
@@ -81,8 +82,7 @@ def ask(tool: str, *arguments: str, fix: str) -> subprocess.CompletedProcess[str
             capture_output=True,
             text=True,
             errors="replace",
-            env={name: os.environ[name] for name in os.environ.keys() - _NOT_PASSED_ON}
-            | {"LC_ALL": "C"},
+            env={**environment, "LC_ALL": "C"},
         )
         if answer.returncode == 0:
             return answer

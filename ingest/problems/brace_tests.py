@@ -18,7 +18,8 @@ def split_tests(source: str, problem: Problem, language: Language) -> tuple[Asse
     """
     braces = language.braces
     assert braces is not None
-    outside, statements = [], pieces_of(source, language)
+    outside: list[Piece] = []
+    statements = pieces_of(source, language)
     if not all(piece.is_whole for piece in statements):
         raise BadRecordError(
             f"the field `test` is not valid {language.title}: its braces do not match.",
@@ -63,7 +64,7 @@ def _test_function(
         if is_only_call or not calls:
             nodes = (each for node in piece.nodes for each in walk(node))
             body = next((node for node in nodes if node.type in braces.scopes), None)
-            return body and (piece, body)
+            return (piece, body) if body else None
     return None
 
 
