@@ -15,8 +15,9 @@ def sentence(comparison: Comparison) -> str:
             f"For {quoted(metric)}, keep the original wording. The best that was found, "
             f"{_listing(best)}, is not recommended: {best.objection}."
         )
+    precision = max((interval.high - interval.low) / 2, abs(arm.gain.value) / 100)
     value, low, high = (
-        amount(number, metric, (interval.high - interval.low) / 2, signed=True)
+        amount(number, metric, precision, signed=True)
         for number in (arm.gain.value, interval.low, interval.high)
     )
     how = "Measured with fresh programs" if arm.is_confirmed else "Predicted"

@@ -22,6 +22,9 @@ from warehouse.errors import UserError
 from warehouse.progress import Progress
 
 _TRIAL_MODELS = ("trials", "trial_programs", "confirmations", "runs")
+# Unfinished work gives no result, or it could be stopped at a lucky moment. But one prompt that a
+# server always rejects must not hold back the rest.
+_NEARLY_ALL = 0.95
 
 
 def load_problems_to_try(study: Study) -> Mapping[str, Problem]:
@@ -45,13 +48,16 @@ def conduct(
 ) -> dict[Trial, str]:
     """Return each trial's id in `marts.trials`. Hold `writer_lock` while calling it.
 
-    Trials are stored all or none: those that happened to be answered are no fair sample. Once they
-    are, `record` may add raw rows. `derive` builds on the marts, just before they are published.
+    Once the trials are stored, `record` may add raw rows. `derive` builds on the marts, just before
+    they are published.
     """
     study = order.study
-    if not may_download and (downloads := preview(order).downloads):
-        raise DownloadNeededError(downloads)
+    expected = preview(order)
+    if expected.downloads and not may_download:
+        raise DownloadNeededError(expected.downloads)
     inputs_key, progress = key_of_inputs(study), Progress(study.folder / STATUS_FILE)
+    if expected.usd:
+        progress.say(f"Sending {expected.calls:,} requests, for about ${expected.usd:.4f}.")
     # Only the first attempt counts: a second means that someone else has changed the file.
     stays_up_to_date = iter([is_up_to_date(study, inputs_key)])
     problem_ids = list(dict.fromkeys(trial.problem_id for trial in order.trials))
@@ -72,7 +78,7 @@ def conduct(
             ledger = Ledger(draft.db, bench.run_id, study.settings.budget.max_usd, plan.replies)
             shortfall = collect(plan, list(plan.slots), order.coders, ledger, progress)
             plan.save(draft.db)
-            if not shortfall:
+            if sum(map(plan.is_answered, order.trials)) >= _NEARLY_ALL * len(order.trials):
                 ids = bench.store(order, plan)
                 record(bench, draft.db)
             draft.publish(finish)

@@ -11,26 +11,33 @@ import shutil
 import pytest
 
 from ingest.experiment.trial_plan import FIRST_SAMPLE
+from ingest.grading.pool import Pool
 from ingest.study.loading import load_study
 from promptcause.cli import main
 from promptcause.workflows.confirmation import confirm, preview_confirmation
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs
 from promptcause.workflows.optimize import optimize
 from promptcause.workflows.run import run_study
+from promptcause.workflows.trial_bench import Bench
 from promptcause.workflows.trial_costs import DownloadNeededError
+from promptcause.workflows.trial_writer import load_problems_to_try
 from promptcause.workflows.trials import preview_trial, run_trial
 from tests.support.server import ScriptedServer, able_model, completion, model_sections, prompt_of
 from tests.support.studies import StudyFolder
+from warehouse.draft import Draft
 from warehouse.errors import StoppedError, UserError
 from warehouse.locks import writer_lock
+from warehouse.progress import Progress
 
 pytestmark = pytest.mark.xdist_group("confirmation")
 
+HELD_OUT = 25
+CALLS_PER_PROBLEM = 1 + 3  # The two rephrased arms differ only in their template.
 PRICED = "max_tokens = 50\nusd_per_million = { input = 1, output = 2 }\n"
 DESIGN = """
 [design]
 intentions = ["length=short", "formal"]
-prompts_per_problem = 6
+prompts_per_problem = 8
 samples = 1
 [factors.style]
 kind = "template"
@@ -55,7 +62,9 @@ def script(body):
 def study(tmp_path_factory):
     study = StudyFolder(tmp_path_factory.mktemp("tried") / "a user's study")
     with ScriptedServer(script) as study.server:
-        study.write(DESIGN + model_sections(study.server.url, coder=PRICED, rephraser=PRICED), 80)
+        study.write(
+            DESIGN + model_sections(study.server.url, coder=PRICED, rephraser=PRICED), 2 * HELD_OUT
+        )
         assert run_study(study.path) is None
         study.before = randomised(study)
         yield study
@@ -66,7 +75,15 @@ def edit(study):
     """Change the study file for one test."""
     path = study.path / "study.toml"
     text = path.read_text()
-    yield lambda old, new: path.write_text(text.replace(old, new))
+
+    def change(replacements):
+        changed = text
+        for old, new in replacements.items():
+            assert old in text
+            changed = changed.replace(old, new)
+        path.write_text(changed)
+
+    yield change
     path.write_text(text)
 
 
@@ -129,11 +146,11 @@ def test_nothing_is_spent_beside_a_writer_on_a_changed_study_or_before_a_downloa
             confirm(study.path, "solved")
         with pytest.raises(StoppedError, match="already running"):
             run_trial(study.path, "add/1", levels={"formal": "yes"})
-    edit("Be careful", "Be bold")
+    edit({"Be careful": "Be bold"})
     with pytest.raises(UserError, match="changed since its last run"):
         confirm(study.path, "solved")
     local = '[[models]]\nname = "local"\nprovider = "huggingface"\nmodel = "nobody/nothing"\n'
-    edit("[problems]", f"{local}[problems]")
+    edit({"[problems]": f"{local}[problems]"})
     with pytest.raises(DownloadNeededError) as refusal:
         run_trial(study.path, "add/1", prompt="Add.")
     assert pickle.loads(pickle.dumps(refusal.value)).models == ["nobody/nothing"]
@@ -163,11 +180,11 @@ def test_a_pasted_prompt_is_sent_as_it_is_and_measured_beside_the_original(study
 def test_a_confirmation_keeps_to_the_cap_and_then_stands_for_nothing(study, edit):
     spent = study.value("select sum(spend_usd) from marts.runs")
     assert spent == pytest.approx(len(study.server.requests) * 200e-6)
-    assert preview_confirmation(study.path, "solved").calls == 40 * (1 + 2 + 1)
-    edit("[problems]", f"[budget]\nmax_usd = {spent + 0.02}\n[problems]")
+    assert preview_confirmation(study.path, "solved").calls == HELD_OUT * CALLS_PER_PROBLEM
+    edit({"[problems]": f"[budget]\nmax_usd = {spent + 0.01}\n[problems]"})
     with pytest.raises(StoppedError, match="spending cap"):
         confirm(study.path, "solved")
-    assert spent < study.value("select sum(spend_usd) from marts.runs") <= spent + 0.02
+    assert spent < study.value("select sum(spend_usd) from marts.runs") <= spent + 0.01
     assert not any(row.confirmed for row in optimize(study.path, "solved"))
 
 
@@ -176,33 +193,50 @@ def test_it_resumes_with_fresh_replies_on_held_out_problems_and_pays_for_none_tw
 
     held_out = study.rows("select distinct problem_id from marts.trials where purpose != 'trial'")
     easy = sum(int(key.removeprefix("add/")) % 5 < 3 for (key,) in held_out)
-    assert len(held_out) == 40
-    assert (original.baseline, single.effect, combined.effect) == pytest.approx((0, easy / 40, 1))
+    assert len(held_out) == HELD_OUT
+    assert (original.baseline, single.effect, combined.effect) == pytest.approx(
+        (0, easy / HELD_OUT, 1)
+    )
     assert combined.recommended and "Measured" in combined.sentence
     assert combined.predicted_effect is not None
     assert study.rows(ARMS) == [(r.arm, True, r.effect) for r in (original, single, combined)]
 
     assert set(study.server.times_asked().values()) == {1}
     fresh = f"select count(*) from raw.replies where sample = {FIRST_SAMPLE['confirmation']}"
-    assert study.value(fresh) == 40 * (1 + 2 + 1)
+    assert study.value(fresh) == HELD_OUT * CALLS_PER_PROBLEM
     assert preview_confirmation(study.path, "solved").calls == 0
     assert randomised(study) == study.before
 
 
-def test_it_outlasts_more_samples_and_a_new_metric(study, edit):
+def test_it_outlasts_a_run_with_more_samples_and_is_measured_again_at_new_prices(study, edit):
     confirmed, asked = study.rows(ARMS), len(study.server.requests)
-    (models := study.path / "models").mkdir()
-    (models / "size.sql").write_text("select program_id, len(code) as n from {{ ref('programs') }}")
-    (models / "size.yml").write_text(
-        "models: [{name: size, columns: [{name: n, config: {meta: {kind: metric}}}]}]"
-    )
-    edit("samples = 1", "samples = 2")
-    assert run_study(study.path, pilot=2) is None
+    edit({"samples = 1": "samples = 2", "output = 2": "output = 4"})
+    assert run_study(study.path, pilot=2, until="grade") is None
 
-    new = {json.dumps(body["messages"]) for body in study.server.requests[asked:]}
-    assert len(study.server.requests) - asked == len(new) > 0  # Only the pilot's second samples.
-    assert study.rows(ARMS) == confirmed
-    sizes = (
-        "select distinct metrics['n'] from marts.trials where purpose != 'trial' and levels = '{}'"
-    )
-    assert study.rows(sizes) == [(len("def add(x):\n    return x + -1\n"),)]
+    # Every second sample of the pilot is new, and the confirmation needed no reply.
+    second_samples = "select count(distinct request) from marts.programs where sample = 1"
+    assert len(study.server.requests) - asked == study.value(second_samples) > 0
+    assert [(r.arm, r.confirmed, r.effect) for r in optimize(study.path, "solved")] == confirmed
+    costs = "select distinct metrics['cost_usd'] from marts.trials where purpose = 'confirmation'"
+    assert study.value(costs) == pytest.approx(300e-6)
+
+
+@pytest.mark.parametrize(
+    ("change", "arms_left"),
+    [
+        ({"samples = 1": "samples = 9"}, 3),
+        ({"Be careful": "Be bold"}, 2),
+        ({'model = "rephraser"': 'model = "another"'}, 1),
+        ({'model = "coder"': 'model = "another"'}, 0),
+    ],
+)
+def test_an_arm_stays_confirmed_only_while_the_study_would_ask_for_its_replies(
+    study, edit, tmp_path, change, arms_left
+):
+    edit(change)
+    changed = load_study(study.path)
+    shutil.copy(study.warehouse, tmp_path)
+    with Draft(tmp_path) as draft, Pool(changed.settings.grading) as pool:
+        problems = load_problems_to_try(changed)
+        Bench(changed, problems, draft, pool, Progress(), "a run").review_confirmations()
+        assert len(draft.db.sql("from raw.current_trials")) == arms_left * HELD_OUT

@@ -62,7 +62,9 @@ def execute(arguments: Namespace) -> None:
 
 def _print_advice(arms: "list[Recommendation]") -> None:
     [best] = [arm for arm in arms if arm.recommended]
-    others = [f"{arm.arm}: {arm.note}" for arm in arms if arm.note and arm is not best]
+    others = [f"{arm.arm}: {arm.note}" for arm in arms if arm.note and arm.levels != best.levels]
+    if best.levels and not best.confirmed and (best.instruction or best.template):
+        others.append("Add --confirm to measure the prediction with fresh programs.")
     print_advice(best.model, [best.sentence or "", *others])
     for column, purpose in _TEXTS.items():
         if best.levels and (text := getattr(best, column)) and text != "{prompt}":
