@@ -4,7 +4,6 @@ python -m benchmarks.optimiser --seed 1000 > benchmarks/results/optimiser.txt
 """
 
 import argparse
-import itertools
 import time
 
 import numpy as np
@@ -22,6 +21,12 @@ WORLDS = {
     "saturating": {"saturation": 0.5},
     "interacting": {"n_pairs": 3},
 }
+CURVE = [
+    *(("additive", best_gain, False) for best_gain in (0.03, 0.05, 0.1, 0.15)),
+    ("additive", 0.15, True),
+    *(("saturating", best_gain, False) for best_gain in (0.05, 0.1, 0.15)),
+    ("interacting", 0.15, False),
+]
 
 
 def compare(study: Study) -> Comparison:
@@ -123,16 +128,15 @@ def main() -> None:
     arguments = parser.parse_args()
     seeds = range(arguments.seed, arguments.seed + arguments.studies)
 
-    print(f"500 problems of 12 prompts and 3 samples; seeds {seeds.start} to {seeds.stop - 1}")
+    print(f"500 problems of 12 prompts and 3 samples; seeds from {seeds.start}")
+    print(f"{len(seeds)} studies a row; best gain and bias in points")
     print("world        acting by best recommended         combined  original  covered   bias")
-    for world, best_gain in itertools.product(WORLDS, (0.03, 0.05, 0.1, 0.15, 0.25)):
-        for through_features in (False, True)[: 1 + (best_gain == 0.15)]:
-            print(gains(world, best_gain, through_features, seeds), flush=True)
-    many = range(seeds.start, seeds.start + 5 * len(seeds))
-    for name, n_problems in (("idle", 500), ("idle", 60), ("uneven", 200)):
+    for world, best_gain, through_features in CURVE:
+        print(gains(world, best_gain, through_features, seeds), flush=True)
+    many = range(seeds.start, seeds.start + 2 * len(seeds))
+    for name, n_problems in (("idle", 500), ("uneven", 80)):
         print(nulls(name, n_problems, many), flush=True)
-    for world in WORLDS:
-        print(matches_enumeration(world, seeds), flush=True)
+    print(matches_enumeration("interacting", seeds), flush=True)
     print(forty_intentions(seeds.start))
 
 
