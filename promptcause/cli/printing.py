@@ -35,15 +35,15 @@ def print_findings(findings: Rows) -> None:
         its_findings, has_explained = list(group), False
         print(f"\n{printable(model or 'The study')}")
         for _, sentence, explanation in its_findings[:_FINDINGS_PER_MODEL]:
-            _print_wrapped(sentence, "  - ")
+            print_wrapped(sentence, "  - ")
             if explanation and not has_explained:
-                _print_wrapped(explanation, "    ")
+                print_wrapped(explanation, "    ")
                 has_explained = True
         if len(its_findings) > _FINDINGS_PER_MODEL:
             print(f"  ... and {len(its_findings) - _FINDINGS_PER_MODEL} more in results.findings.")
 
 
-def _print_wrapped(text: str, opening: str) -> None:
+def print_wrapped(text: str, opening: str) -> None:
     print(textwrap.fill(printable(text), 100, initial_indent=opening, subsequent_indent="    "))
 
 

@@ -1,10 +1,9 @@
 """What a finished run tells its user."""
 
-import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
-from promptcause.cli.printing import print_findings, printable
+from promptcause.cli.printing import print_findings, print_wrapped, printable
 
 _FINDINGS = "select model, sentence, explanation from results.findings order by model, rank"
 # The table holds each model's most important metric first.
@@ -37,5 +36,5 @@ def print_summary(study: Path) -> None:
 
 def print_advice(title: str, sentences: Iterable[str]) -> None:
     print(f"\n{printable(title)}")
-    for sentence in map(printable, sentences):
-        print(textwrap.fill(sentence, 100, initial_indent="  - ", subsequent_indent="    "))
+    for sentence in sentences:
+        print_wrapped(sentence, "  - ")
