@@ -123,11 +123,10 @@ def _item(found: pd.DataFrame, n_models: int, labels: Labels) -> Item:
     most: Any = next(found.itertuples())
     metric = most.metric
     change = labels.change(metric, most.effect)
-    likely = labels.interval(metric, most.ci_low, most.ci_high)
-    interval = f"the change is very likely {likely}"
+    interval = f"very likely {labels.interval(metric, most.ci_low, most.ci_high)}"
     if pd.notna(most.baseline):
         start, end = labels.value(metric, most.baseline), labels.value(metric, most.after)
-        interval = f"from {start} to {end}; {interval}"
+        interval = f"from {start} to {end} ({interval})"
     if n_models == 1:
         return Item(most.node, change, f"{interval[0].upper()}{interval[1:]}.")
     if len(found) == 1:

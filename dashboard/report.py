@@ -74,8 +74,9 @@ def _sections(warehouse: Warehouse) -> list[Section]:
     labels, effects, tiers = load_labels(warehouse), load_effects(warehouse), load_tiers(warehouse)
     groups, mediators = load_subgroups(warehouse), load_mediators(warehouse)
     heatmaps, explained, graphs = [], [], []
+    if not effects.empty:
+        heatmaps.append(Exhibit("heatmap", "Wording by metric", heatmap(effects, labels)))
     for model, own in effects.groupby("model"):
-        heatmaps.append(Exhibit(f"heatmap {model}", model, heatmap(own, labels)))
         if own.is_clear.any():
             explained.append(Exhibit(f"reasons {model}", model, reasons(own, mediators, labels)))
     for model, links in load_links(warehouse).groupby("model"):

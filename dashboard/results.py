@@ -1,6 +1,7 @@
 """The results tables, with what the pages add to them. Callers must not change what they get."""
 
 import functools
+import json
 
 import pandas as pd
 
@@ -64,8 +65,14 @@ def load_mediators(warehouse: Warehouse) -> pd.DataFrame:
 
 def load_recommendations(warehouse: Warehouse) -> pd.DataFrame:
     if warehouse.has("results.recommendations"):
-        return warehouse.query("from results.recommendations order by rowid")
-    return pd.DataFrame(columns=["model", "metric", "recommended"]).astype({"recommended": bool})
+        arms = warehouse.query("from results.recommendations order by rowid")
+        chosen = [json.loads(levels).items() for levels in arms.levels]
+        return arms.assign(
+            nodes=[[f"{factor}={level}" for factor, level in each] for each in chosen]
+        )
+    return pd.DataFrame(columns=["model", "metric", "recommended", "nodes"]).astype(
+        {"recommended": bool}
+    )
 
 
 def _verdicts(rows: pd.DataFrame) -> list[object]:

@@ -1,6 +1,5 @@
 """The paper's Tables 3 to 5, each as cells of text that HTML and LaTeX can both be made from."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -132,7 +131,7 @@ def recommendations(warehouse: Warehouse) -> Table:
         "† marks a prediction that has not been confirmed with fresh programs."
     )
     columns = ["Model", "Metric", "Original", "Best single", "Best combination"]
-    return Table(caption, columns, rows, arms, n_labels=2)
+    return Table(caption, columns, rows, arms.drop(columns="nodes"), n_labels=2)
 
 
 def _arm(arm: Any, labels: Labels) -> Cell:
@@ -143,8 +142,7 @@ def _arm(arm: Any, labels: Labels) -> Cell:
         return Cell("n/a", note)
     interval = labels.interval(arm.metric, arm.ci_low, arm.ci_high) or "no interval"
     text = f"{labels.change(arm.metric, arm.effect)} ({interval}){'' if arm.confirmed else ' †'}"
-    levels = [labels.of(f"{factor}={level}") for factor, level in json.loads(arm.levels).items()]
-    return Cell(text, note, arm.recommended, ", ".join(levels))
+    return Cell(text, note, arm.recommended, " + ".join(map(labels.of, arm.nodes)))
 
 
 def _tex(text: str) -> str:

@@ -88,7 +88,7 @@ def _curve(
     source, target = labels.of(link.source), labels.of(link.target)
     certainty = "Required by the study" if link.required else f"Confidence {link.confidence:.0%}"
     if pd.isna(link.weight):
-        (colour, dashes), strength = _OPEN, 0.1
+        (colour, dashes), strength = _OPEN, 0.4
         hover = lines(
             f"{source} and {target}", "Linked, but which drives which is unknown", certainty
         )
@@ -99,9 +99,7 @@ def _curve(
         )
         hover = lines(f"{source} → {target}", size, certainty)
     width = 1 + 3.5 * min(1.0, strength) * thinning * (0.5 if is_inside else 1)
-    opacity = (
-        max(0.3, link.confidence**1.5) * (0.5 + 0.4 * thinning) * (thinning if is_inside else 1)
-    )
+    opacity = link.confidence * (0.5 + 0.4 * thinning) * (thinning**0.5 if is_inside else 1)
     bulge = min(_WIDEST_BULGE, 12 + abs(route[0][1] - route[-1][1]) / 10) if is_inside else 0
     return Curve(route, colour, width, opacity, dashes, pd.notna(link.weight), bulge, hover)
 

@@ -6,7 +6,8 @@ from statistics import fmean
 
 _TIERS = ("intention", "feature", "metric")
 NODE_HEIGHT = 28
-_NODE_ROOM, _LANE_ROOM, _MOST_ROOM = 38, 5, 2.4
+_NODE_ROOM, _LANE_ROOM, _ROOMY_HEIGHT = 38, 5, 400
+_MOST_STRETCH = 2.4
 _SWEEPS = 4
 
 Pair = tuple[str, str]
@@ -30,7 +31,8 @@ def heights(
             neighbours[start].append(end)
             neighbours[end].append(start)
 
-    span = max(340, *(sum(map(_room, column)) for column in columns))
+    needed = max(sum(map(_room, column)) for column in columns)
+    span = max(needed, min(_ROOMY_HEIGHT, needed * _MOST_STRETCH))
     middles = {place: y for column in columns for place, y in _spread(column, span).items()}
     for column in columns[1:] * _SWEEPS:
         column.sort(key=lambda place: fmean(middles[other] for other in neighbours[place]))
@@ -44,7 +46,7 @@ def _room(place: Place) -> float:
 
 def _spread(column: Sequence[Place], span: float) -> dict[Place, float]:
     needed = sum(map(_room, column))
-    stretch = min(_MOST_ROOM, span / (needed or 1))
+    stretch = min(_MOST_STRETCH, span / (needed or 1))
     middles, y = {}, (span - needed * stretch) / 2
     for place in column:
         middles[place] = y + _room(place) * stretch / 2

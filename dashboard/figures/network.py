@@ -34,7 +34,7 @@ def network_page(graph: GraphDrawing) -> str:
         lit = drawing.data[is_lit]
         network.add_node(
             next(ids), " ", "box", "transparent",
-            x=box.x + box.width / 2, y=box.y + box.height / 2, title=box.hover, margin=0,
+            x=box.x + box.width / 2, y=box.y + box.height / 2, title=box.hover, margin=1,
             widthConstraint=box.width, heightConstraint=box.height,
             links=[number for number, each in enumerate(is_lit) if each],
             reached=[graph.nodes.index(each) for each in {*lit.source, *lit.target}],

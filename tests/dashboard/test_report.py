@@ -8,12 +8,16 @@ from xml.etree import ElementTree
 import duckdb
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from dashboard import tables
 from dashboard.data import Warehouse
+from dashboard.figures.drawing import WIDTH
+from dashboard.figures.graph import causal_graph
+from dashboard.figures.network import network_page
+from dashboard.graphs import load_links, load_tiers
+from dashboard.labels import load_labels
 from promptcause.cli import main
-from tests.support import awkward_study
 from tests.support.awkward_study import LEVEL, METRIC, MODEL
 from warehouse.draft import Draft
 
@@ -41,8 +45,8 @@ def test_each_figure_and_table_comes_with_its_numbers(written, figures):
     shown = {file.stem for file in figures.iterdir() if file.suffix in (".svg", ".tex")}
     assert shown == {file.stem for file in figures.glob("*.csv")}
     assert shown >= {
-        *(f"{kind}-{STEM}" for kind in ("heatmap", "reasons", "graph")),
-        *("heatmap-steady", "forest-solved", "table3-graphs", "table5-recommendations"),
+        *(f"{kind}-{STEM}" for kind in ("reasons", "graph")),
+        *("heatmap", "forest-solved", "table3-graphs", "table5-recommendations"),
         *(f"table4-fit-{split}" for split in ("rows", "problems", "within")),
     }
     numbers = pd.read_csv(figures / "forest-solved.csv")
@@ -88,13 +92,15 @@ def test_the_tables_hold_the_warehouses_numbers(awkward):
     assert float(best.text.split()[0]) == pytest.approx(30, abs=3)
 
 
-def test_models_whose_names_differ_only_in_case_or_marks_keep_their_own_files(tmp_path):
-    frame = awkward_study.observations().query("problem_id < 3")
-    frame = frame.assign(model=frame.model.map({MODEL: "org/a", "steady": "Org:A"}))
-    assert report(awkward_study.write(tmp_path / "w.duckdb", frame), "--figures", tmp_path) == 0
-    models = [pd.read_csv(file).model[0] for file in tmp_path.glob("heatmap*.csv")]
+def test_models_whose_names_differ_only_in_case_or_marks_keep_their_own_files(awkward, tmp_path):
+    with duckdb.connect(path := shutil.copy(awkward.path, tmp_path / "w.duckdb")) as db:
+        db.execute(
+            "delete from results.edges where model = 'steady'; delete from results.open_links"
+        )
+        db.execute("update results.edges set model = if(rowid % 2 = 0, 'org/a', 'Org:A')")
+    assert report(path, "--figures", tmp_path) == 0
+    models = [pd.read_csv(file).model[0] for file in tmp_path.glob("graph*.csv")]
     assert sorted(models) == ["Org:A", "org/a"]
-    assert "compared on only 3 problems" in (tmp_path / "report.html").read_text()
 
 
 def test_a_study_with_no_comparison_gets_a_report_that_says_so(nothing_to_compare, tmp_path):
@@ -134,23 +140,43 @@ def test_a_study_that_has_not_run_is_refused(tmp_path, capsys):
     assert "nothing to report yet" in capsys.readouterr().err
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-def test_it_opens_offline_and_text_stays_text(written):
+@pytest.fixture(scope="module")
+def page():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        # The page's own policy is off, so that it cannot hide a fault in escaping.
-        page = browser.new_page(offline=True, bypass_csp=True)
-        faults, addresses = [], []
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(fault))
-        page.on("request", lambda request: addresses.append(request.url))
-        page.goto(address := (written / "r.html").as_uri(), timeout=120_000)
-        assert page.locator("script, img, a:not([href^='#'])").count() == 0
-        assert page.locator(".pc-model h2").all_inner_texts() == [MODEL, "steady"]
-        helps = page.locator(".pc-cards .better").inner_text()
-        assert LEVEL in helps
-        rates = re.search(r"from ([\d.]+)% to ([\d.]+)%", helps).groups()
-        assert list(map(float, rates)) == pytest.approx([30, 60], abs=3)
-        assert page.locator("svg").first.bounding_box()["height"] > 100
-        assert any(METRIC[:-1] in text for text in page.locator("svg title").all_text_contents())
+        browser = playwright.chromium.launch(executable_path=chromium)
+        # A page's own policy is off, so that it cannot hide a fault in escaping.
+        yield browser.new_page(
+            offline=True, bypass_csp=True, viewport={"width": WIDTH, "height": 800}
+        )
+
+
+def test_it_opens_offline_and_text_stays_text(written, page):
+    faults, addresses = [], []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda fault: faults.append(fault))
+    page.on("request", lambda request: addresses.append(request.url))
+    page.goto(address := (written / "r.html").as_uri(), timeout=120_000)
+    assert page.locator("script, img, a:not([href^='#'])").count() == 0
+    assert page.locator(".pc-results h2").all_inner_texts() == [MODEL, "steady"]
+    helps = page.locator(".pc-cards .better").inner_text()
+    assert LEVEL in helps
+    rates = re.search(r"from ([\d.]+)% to ([\d.]+)%", helps).groups()
+    assert list(map(float, rates)) == pytest.approx([30, 60], abs=3)
+    assert page.locator("svg").first.bounding_box()["height"] > 100
+    assert any(METRIC[:-1] in text for text in page.locator("svg title").all_text_contents())
     assert (faults, addresses) == ([], [address])
+
+
+def test_pointing_at_a_node_lights_its_paths_and_its_tooltip_stays_text(awkward, page):
+    links = load_links(awkward).query("model == @MODEL").reset_index(drop=True)
+    graph = causal_graph(links, load_tiers(awkward), load_labels(awkward))
+    box = graph.drawing.boxes[graph.nodes.index(METRIC)]
+    page.goto("about:blank")
+    page.set_content(network_page(graph), timeout=120_000)
+    page.wait_for_function(f"network.getViewPosition().x == {WIDTH / 2}")
+    page.mouse.move(box.x + box.width / 2, box.y + box.height / 2, steps=3)
+    expect(page.locator(".vis-tooltip")).to_contain_text(METRIC[:-1], timeout=60_000)
+    faded = page.evaluate("data.edges.get().filter(e => e.color.opacity < 0.1).map(e => e.link)")
+    assert set(links.target[faded]) == {"solved"}
