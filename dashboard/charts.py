@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.figures.chart import to_plotly
 from dashboard.figures.drawing import Drawing
-from dashboard.selection import go_to
+from dashboard.selection import go_to, when_chosen
 from dashboard.widgets import html
 
 
@@ -17,6 +17,7 @@ def draw(drawing: Drawing, key: str) -> None:
             if link := drawing.boxes[point["customdata"]].link:
                 go_to("examples", **link)
 
+    has_links = any(box.link for box in drawing.boxes)
     # Its text does not shrink, so in a narrow window it scrolls.
     least = round(0.85 * drawing.width)
     html("<style>.st-key-drawing_{} > div {{ min-width: {}px }}</style>", key, least)
@@ -24,7 +25,7 @@ def draw(drawing: Drawing, key: str) -> None:
         st.plotly_chart(
             to_plotly(drawing),
             key=state,
-            on_select=follow_link if any(box.link for box in drawing.boxes) else "ignore",
+            on_select=when_chosen(follow_link) if has_links else "ignore",
             selection_mode="points",
             config={"displayModeBar": False},
             alt=drawing.title,

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.labels import Labels
 from dashboard.widgets import as_code
@@ -54,7 +55,7 @@ def choose_several(
         format_func=options.__getitem__,
         key=state,
         wrap=True,
-        on_change=lambda: st.query_params.update({key: st.session_state[state] or ""}),
+        on_change=when_chosen(lambda: st.query_params.update({key: st.session_state[state] or ""})),
     )
 
 
@@ -84,7 +85,22 @@ def bind(key: str, value: object, encode: Callable[[Any], str] = str) -> dict[st
     def write() -> None:
         st.query_params[key] = encode(st.session_state[state])
 
-    return {"key": state, "on_change": write}
+    return {"key": state, "on_change": when_chosen(write)}
+
+
+def when_chosen(callback: Callable[[], None]) -> Callable[[], None]:
+    """Wrap an `on_change`, so that only the visitor can set it off.
+
+    A timer that looks for a new run sends every control's value too. If it fires while a page is
+    being drawn, those are out of date, and Streamlit takes them for changes.
+    """
+
+    def guarded() -> None:
+        context = get_script_run_ctx()
+        if context and not context.fragment_ids_this_run:
+            callback()
+
+    return guarded
 
 
 def go_to(page: str, **selections: str) -> None:

@@ -4,10 +4,12 @@ import html
 import json
 import os
 import re
+from types import SimpleNamespace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from dashboard import selection
 from tests.support.awkward_study import LEVEL, METRIC, MODEL
 from warehouse.draft import STATUS_FILE
 
@@ -76,3 +78,11 @@ def test_a_runs_progress_shows_and_a_stalled_one_is_told_apart(awkward, tmp_path
 
 def test_a_missing_file_is_explained(tmp_path):
     assert "there is no warehouse here" in words_of(visit(tmp_path / "warehouse.duckdb"))
+
+
+@pytest.mark.parametrize(("fragments", "calls"), [(None, 1), (["timer"], 0)])
+def test_a_timers_stale_values_are_not_taken_for_choices(monkeypatch, fragments, calls):
+    context, made = SimpleNamespace(fragment_ids_this_run=fragments), []
+    monkeypatch.setattr(selection, "get_script_run_ctx", lambda: context)
+    selection.when_chosen(lambda: made.append(1))()
+    assert len(made) == calls
