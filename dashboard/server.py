@@ -25,6 +25,8 @@ _DEFAULT_PORTS = range(8501, 8521)
 _OPTIONS = {
     "browser.gatherUsageStats": False,
     "client.toolbarMode": "viewer",
+    # Else every visitor's look for a new run, every few seconds, costs a full garbage collection.
+    "runner.postScriptGC": False,
     "server.fileWatcherType": "none",
     "server.headless": True,
     **STREAMLIT_OPTIONS,
