@@ -62,7 +62,12 @@ def _files_below(source: Path) -> Iterator[Path]:
 
 
 def _task_folders(files: list[Path]) -> list[Path]:
-    return [path.parent for path in files if path.name == tasks.FOLDER_MARKER]
+    """A prompt.md above other tasks, or where none has tests, is some other file."""
+    folders = [path.parent for path in files if path.name == tasks.FOLDER_MARKER]
+    above = {parent for folder in folders for parent in folder.parents}
+    tested = {parent for path in files if path.match(tasks.TEST_FILES) for parent in path.parents}
+    folders = [folder for folder in folders if folder not in above]
+    return [] if tested.isdisjoint(folders) else folders
 
 
 def _id_of(folder: Path, source: Path) -> str:
@@ -71,10 +76,6 @@ def _id_of(folder: Path, source: Path) -> str:
 
 
 def _read_task(folder: Path, source: Path, files: list[Path]) -> Record:
-    if source.is_file():
-        raise UserError(
-            "this is one file of a task.", where=source, fix="point `source` at the task's folder."
-        )
     shared = {parent / _SHARED_FIXTURES for parent in folder.parents}
     own = [
         path for path in files if path in shared or path.parts[: len(folder.parts)] == folder.parts

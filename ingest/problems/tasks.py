@@ -13,6 +13,7 @@ from ingest.study.text_files import read_text
 
 FIELDS = ("task_id",)
 FOLDER_MARKER = "prompt.md"
+TEST_FILES = "test_*.py"
 
 _MODULE = "solution"
 _MOST_BYTES, _MOST_FILES = 32 << 20, 500  # Half of what a program may keep in its folder.
@@ -49,22 +50,21 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
     own = folder.relative_to(root).as_posix()
     references = (reference,) if reference.strip() else ()
-    if not any(path.match("test_*.py") for path in paths):
+    if not any(path.match(TEST_FILES) for path in paths):
         return Problem(problem_id, description, references=references)
 
     modules = [parsed(content, name) for name, content in files.items() if name.endswith(".py")]
     solved = ast.Module(top_level(reference), [])
+    sources = [ast.unparse(module) for module in modules]
     names = _wanted_names(modules) or _public_names(solved)
-    if not names:
+    if not names or not any(_MODULE in source for source in sources):
         raise BadRecordError(
             f"the tests take nothing from the module `{_MODULE}`, so they cannot test a program.",
             f"import what they test, as in `from {_MODULE} import parse`.",
         )
     local = {_MODULE, *(part.removesuffix(".py") for name in files for part in name.split("/"))}
     plugins = [
-        plugin
-        for sign, plugin in _PLUGINS.items()
-        if any(sign in ast.unparse(module) for module in modules)
+        plugin for sign, plugin in _PLUGINS.items() if any(sign in source for source in sources)
     ]
     packages = {
         name

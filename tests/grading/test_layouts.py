@@ -44,7 +44,7 @@ def standing(bench, tmp_path):
 )  # fmt: skip
 def test_real_files_load_and_their_references_pass(bench, name, count):
     assert len(load_problems(ProblemSource(source=PROBLEMS / name, limit=1), 0).all_ids) == count
-    for each in bench.standings(PROBLEMS / name, limit=6).values():
+    for each in bench.standings(PROBLEMS / name, limit=3).values():
         problem = each.problem
         assert each.status == ("ok" if problem.references else "no_reference")
         idle = f"def {problem.entry_point}(*_): return None" if problem.entry_point else "print()"

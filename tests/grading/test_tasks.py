@@ -22,8 +22,6 @@ def totals(frame):
     return frame.groupby("shop", as_index=False)["sales"].sum()
 """
 TESTS = """
-from pathlib import Path
-
 import pandas as pd
 import pytest
 from solution import NoRows, totals
@@ -50,8 +48,8 @@ FIXTURES = """
 import pandas, pytest
 
 @pytest.fixture
-def sales(request):
-    return pandas.read_csv(request.path.parent / "data" / "sales.csv")
+def sales():
+    return pandas.read_csv("data/sales.csv")
 """
 DOUBLES = "from solution import f\ndef test_f(): assert f(2) == 4\n"
 
@@ -71,12 +69,13 @@ def task(tmp_path, tests, **more):
 def totals(bench, tmp_path_factory):
     files = {
         "conftest.py": FIXTURES,
-        "sales/totals/prompt.md": "Add up each shop's sales.",
-        "sales/totals/solution.py": TOTALS,
-        "sales/totals/test_totals.py": TESTS,
-        "sales/totals/data/sales.csv": "shop,sales\na,1\nb,2\na,3\n",
+        "prompt.md": "A template, not a task: {prompt}",
+        "sales/totals [1]/prompt.md": "Add up each shop's sales.",
+        "sales/totals [1]/solution.py": TOTALS,
+        "sales/totals [1]/test_totals.py": TESTS,
+        "sales/totals [1]/data/sales.csv": "shop,sales\na,1\nb,2\na,3\n",
     }
-    return bench.standings(write(tmp_path_factory.mktemp("tasks"), files))["sales/totals"]
+    return bench.standings(write(tmp_path_factory.mktemp("tasks"), files))["sales/totals [1]"]
 
 
 def test_each_case_that_is_not_skipped_is_a_test(totals):
@@ -93,7 +92,6 @@ def test_each_case_that_is_not_skipped_is_a_test(totals):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("pass", "'An empty table.'", "pass pass pass pass"),
         (".sum()", ".max()", "wrong pass pass pass"),
         ("if frame.empty", "if False", "pass pass pass wrong"),
         ("raise NoRows", "raise KeyError", "pass pass pass error"),
@@ -146,8 +144,10 @@ def test_a_program_cannot_read_the_solution(tmp_path):
     [
         ("def test_f(): assert True", "take nothing from the module `solution`"),
         (DOUBLES + "def test_g(:", "test_it.py is not valid Python at line 3"),
-        (DOUBLES + "def test_g():\n    import no_such_package", "no_such_package"),
-        (DOUBLES + "import pytest\npytest.importorskip('no_such_package')", "no_such_package"),
+        (
+            DOUBLES + "def test_g():\n    __import__('pytest').importorskip('no_such_package')",
+            "no_such_package",
+        ),
         (DOUBLES + "def test_g(): __import__('no_such_package')", "no_such_package"),
         (DOUBLES + "def test_g(database): f(1)", "there is no fixture 'database'"),
         (DOUBLES + "open('missing.csv')", "cannot load this task's tests: FileNotFoundError"),

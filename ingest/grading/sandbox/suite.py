@@ -14,7 +14,7 @@ from .program import REPORT_DESCRIPTOR, describe, to_json
 from .protocol import Job
 
 _OPTIONS = (
-    *("-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--basetemp=.tmp", "--tb=no", "-qq"),
+    *("-c", os.devnull, "--tb=no", "-qq"),
     *("-p", "no:cacheprovider", "-p", "no:faulthandler", "-o", "python_files=test_*.py"),
     *("-W", "ignore::pytest.PytestWarning"),
 )
@@ -27,8 +27,10 @@ def run_suite(job: Job) -> int:
     folder, plugins = job.suite
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
-    sys.path.insert(0, str(Path(folder).resolve()))
-    runner = _Runner(job, Path(folder, "solution.py").resolve())
+    root = Path.cwd()
+    os.chdir(folder)  # Tests open their data by relative paths.
+    sys.path.insert(0, str(root / folder))
+    runner = _Runner(job, root / folder / "solution.py")
 
     class Hooks:
         @pytest.hookimpl(hookwrapper=True)
@@ -44,7 +46,8 @@ def run_suite(job: Job) -> int:
             runner.run(session.items)
             return True
 
-    arguments = [*_OPTIONS, *(f"-p{name}" for name in plugins), f"./{folder}"]
+    places = (f"--rootdir={root}", f"--confcutdir={root}", f"--basetemp={root / '.tmp'}")
+    arguments = [*_OPTIONS, *places, *(f"-p{name}" for name in plugins), "."]
     sys.stderr = complaints = io.StringIO()
     pytest.main(arguments, plugins=[Hooks()])
     # Reached with tests left only if pytest could not start, as when a conftest.py raises.
