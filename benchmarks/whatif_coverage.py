@@ -27,7 +27,7 @@ from analysis.whatif.pasted import predicted_change
 from analysis.whatif.predictor import fit_predictors
 from analysis.whatif.rewordings import Rewordings
 from analysis.whatif.stage import fit_whatif
-from analysis.whatif.sums import amounts_of, summed_change
+from analysis.whatif.sums import summed_change
 from analysis.within import draw_folds
 from benchmarks.calibration import FEATURE_WORLDS, print_summary
 from warehouse.feature_sql import computable_features
@@ -53,6 +53,13 @@ def fit(study):
     return fit_whatif(MODEL, study, data, structure, estimate_effects(study), [], names, 0)
 
 
+def answer(fitted, metric, levels, shifts):
+    joint = next((each for each in fitted.joints if each.metric == metric.name), None)
+    every = {level.node: level for level in LEVELS}
+    together = joint.amounts(levels, every) if joint and len(levels) > 1 else None
+    return summed_change(MODEL, metric, fitted.terms, levels, shifts, together, {})
+
+
 def simulated(seeds, n_problems, world_name):
     recipe = Recipe(n_features=10, n_metrics=3, n_parents=3, **WORLDS[world_name])
     for seed in seeds:
@@ -62,12 +69,12 @@ def simulated(seeds, n_problems, world_name):
         fitted, hits = fit(study), defaultdict(list)
         for kind, levels, shifts, truths in _questions(rng, world, study):
             for metric, truth in zip(study.metrics, truths, strict=True):
-                change = summed_change(MODEL, metric, fitted.terms, amounts_of(levels, shifts), {})
+                change = answer(fitted, metric, levels, shifts)
                 if change.ci_low is not None:
                     is_covered = change.ci_low <= truth <= change.ci_high
                     hits[f"covered, {kind}"].append(is_covered)
                     if len(levels) > 1 and not shifts:
-                        hits["combinations said not to add up"].append(bool(change.note))
+                        hits["combinations found not to add up"].append(bool(change.note))
                     if kind == "one shift" and abs(truth) > 1e-9:
                         hits["covered, one shift that has an effect"].append(is_covered)
         new = draw_study(rng, world, Size(_NEW_PROBLEMS)).study.models[MODEL]

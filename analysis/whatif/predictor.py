@@ -13,8 +13,7 @@ import numpy as np
 from analysis.estimates import Estimate
 from analysis.regression import Regression
 from analysis.study import MIN_PROBLEMS, Floats, Ints, Study
-from analysis.whatif.rewordings import Rewordings
-from analysis.whatif.shifts import rows_by_metrics
+from analysis.whatif.rewordings import Rewordings, rows_by_metrics
 from analysis.within import Groups, draw_folds
 
 _FOLDS = 5

@@ -1,12 +1,13 @@
 """A study's prompts as changes from their problem's original."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from analysis.study import Floats, Level, Observations
+from analysis.study import Floats, Level, Observations, Study
 from analysis.within import Groups, as_columns
 
 _USUAL_SHARE = 0.99
@@ -21,6 +22,16 @@ class Span:
     high: float
     reach: float  # the size that all but the rarest of them stayed within
     in_graph: bool
+
+
+def rows_by_metrics(rows: Observations, study: Study) -> Iterator[tuple[Observations, list[str]]]:
+    """Yield each set of comparable rows once, with the metrics that are known on just those."""
+    groups = defaultdict(list)
+    for metric in study.metrics:
+        groups[rows.measured(metric.name).tobytes()].append(metric.name)
+    for metrics in groups.values():
+        if len(its_rows := rows.comparable(rows.measured(metrics[0]))):
+            yield its_rows, metrics
 
 
 class Rewordings:

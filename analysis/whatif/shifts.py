@@ -14,7 +14,8 @@ from analysis.estimates import Estimate
 from analysis.feature_effects import FeatureEffect
 from analysis.graph.data import GraphData
 from analysis.study import Observations, Study
-from analysis.whatif.slopes import SlopeFinder
+from analysis.whatif.rewordings import rows_by_metrics
+from analysis.whatif.slopes import Piece, SlopeFinder
 from analysis.whatif.structure import Structure
 from analysis.whatif.terms import Term
 from analysis.within import Groups, as_columns
@@ -44,16 +45,6 @@ def shift_terms(
                 yield from _unplaced(finder, causes, metrics, structure)
             else:
                 yield from _placed(finder, speaker, causes, metrics, structure, direct)
-
-
-def rows_by_metrics(rows: Observations, study: Study) -> Iterator[tuple[Observations, list[str]]]:
-    """Yield each set of comparable rows once, with the metrics that are known on just those."""
-    groups = defaultdict(list)
-    for metric in study.metrics:
-        groups[rows.measured(metric.name).tobytes()].append(metric.name)
-    for metrics in groups.values():
-        if len(its_rows := rows.comparable(rows.measured(metrics[0]))):
-            yield its_rows, metrics
 
 
 def _by_speaker(
@@ -95,10 +86,16 @@ def _placed(
     moved = [name for name in structure.features if name not in held]
     others = [finder.find(causes, metrics, each) for each in structure.held_otherwise(speaker)]
     for cause, slopes in finder.find(causes, [*metrics, *moved], held).items():
+        curves = finder.find_curves(cause, metrics, held)
         for metric in metrics:
             slope = slopes[metric]
             slack = _slack(slope, [other[cause][metric] for other in others if cause in other])
-            yield Term(metric, cause, slope, slack=slack, is_core=cause == speaker)
+            line, *bends = curves.get(metric, [Piece(slope, None)])
+            # The errors of a curve's pieces largely cancel, so none of them can be spared.
+            is_core = cause == speaker or bool(bends)
+            yield Term(metric, cause, line.estimate, slack=slack, is_core=is_core)
+            for i, bend in enumerate(bends):
+                yield Term(metric, cause, bend.estimate, piece=i, curve=bend.curve)
         for last_step in direct:
             via, metric = last_step.feature.name, last_step.metric.name
             if last_step.is_in_graph and via in moved and metric in metrics:

@@ -5,19 +5,31 @@ moments instead of by cross-fitting, since a what-if needs thousands of slopes.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from analysis.bends import affordable_pieces, bends_of
+from analysis.bends import Bends, affordable_pieces, bends_of
 from analysis.estimates import Estimate
+from analysis.regression import Regression
 from analysis.study import MIN_PROBLEMS, Floats, Level, Observations
-from analysis.within import Groups, as_columns, design_matrix
+from analysis.within import Groups, as_columns, design_matrix, residuals
 
 _MIN_EFFECTIVE_PROBLEMS = 10
 _NOTHING_LEFT = 1e-6  # of a feature's variance, once the levels and the held features are known
 _RANK_TOLERANCE = 1e-10
+_PIECES = 8
+_FALSE_BEND_RATE = 0.01  # A false one costs only a little precision.
+_SHIFTS = np.linspace(-4, 4, 33)  # at which a curve is worked out, in standard deviations
 
 Slopes = dict[str, dict[str, Estimate]]  # by cause, then outcome
+
+
+class Piece(NamedTuple):
+    estimate: Estimate
+    curve: list[list[float]] | None  # as in a `Term`
 
 
 class SlopeFinder:
@@ -73,6 +85,39 @@ class SlopeFinder:
             }
         return found
 
+    def find_curves(
+        self, cause: str, outcomes: Sequence[str], held: Sequence[str]
+    ) -> dict[str, list[Piece]]:
+        """Return the average slope, and then the bends, for each outcome that clearly bends."""
+        values = self._rows.values[cause]
+        bends = bends_of(values, _PIECES)
+        if not (n_bends := bends.columns.shape[1]):
+            return {}
+        line = self._blocks.deviations(np.column_stack([values, bends.columns]))
+        spread = float(line[:, 0].std())
+        left, rank = self._residuals(np.hstack([line / spread, self._deviations(outcomes)]), held)
+        x, y = np.split(left, [n_bends + 1], axis=1)
+        n_free = len(self._rows) - len(self._blocks)
+        straight, bent = ((residuals(y, each) ** 2).sum(axis=0) for each in (x[:, :1], x))
+        bar = special.chdtri(n_bends, _FALSE_BEND_RATE)
+        if not (is_bent := (straight - bent) * (n_free - rank) > bar * bent).any():
+            return {}
+
+        regression = Regression(x, self._rows.problems)
+        if regression.effective_problems.min() < _MIN_EFFECTIVE_PROBLEMS:
+            return {}
+        shifts = _SHIFTS * spread
+        curves = [None, *([shifts.tolist(), each.tolist()] for each in _moved(bends, shifts))]
+        stretch, found = np.sqrt(n_free / (n_free - rank)), {}
+        for i in np.flatnonzero(is_bent):
+            fitted = [each.estimate.scaled(1 / spread) for each in regression.fit(y[:, i]) if each]
+            if len(fitted) == len(curves):
+                found[outcomes[i]] = [
+                    Piece(replace(each, errors=each.errors * stretch), curve)
+                    for each, curve in zip(fitted, curves, strict=True)
+                ]
+        return found
+
     def _deviations(self, names: Sequence[str]) -> Floats:
         values = as_columns([self._rows.values[name] for name in names], len(self._rows))
         return self._blocks.deviations(values)
@@ -84,3 +129,11 @@ class SlopeFinder:
         columns, vectors = self._columns[:, is_held], vectors[:, is_kept]
         coefficients = vectors / sizes[is_kept] @ (vectors.T @ (columns.T @ values))
         return values - columns @ coefficients, int(is_kept.sum())
+
+
+def _moved(bends: Bends, shifts: Floats) -> Floats:
+    """Return, by bend and shift, the mean change in the bend's column were every row so shifted."""
+    past_knot, share_past = bends.columns / bends.slopes, (bends.slopes > 0).mean(axis=0)
+    means = [np.maximum(past_knot + by, 0).mean(axis=0) - by * share_past for by in shifts]
+    moved: Floats = (np.array(means) - np.maximum(past_knot, 0).mean(axis=0)).T
+    return moved

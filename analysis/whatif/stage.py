@@ -11,6 +11,7 @@ from analysis.graph.prepare import Prepared
 from analysis.mediation import explain_findings
 from analysis.study import Study
 from analysis.whatif import tables
+from analysis.whatif.joint import fit_joints
 from analysis.whatif.levels import level_terms
 from analysis.whatif.predictor import fit_predictors
 from analysis.whatif.rewordings import Rewordings
@@ -52,9 +53,13 @@ def fit_whatif(
     """`computable` names the features that can be worked out for a prompt outside the study."""
     explanations = explain_findings(model, study, effects, slopes)
     terms = list(level_terms(model, study, effects, explanations))
+    joints = []
+    for joint, its_terms in fit_joints(model, study, effects):
+        joints.append(joint)
+        terms += its_terms
     # Features that only mirror the templates would give any new prompt a template's effect.
     if not candidates or not candidates.tier("feature"):
-        return tables.Fitted(list(compressed(terms)), [], [])
+        return tables.Fitted(list(compressed(terms)), joints, [], [])
     terms += shift_terms(model, study, candidates, structure, slopes)
 
     rows, names = study.models[model], [feature.name for feature in study.features]
@@ -62,4 +67,4 @@ def fit_whatif(
     spans = list(rewordings.spans(names, structure.features))
     inputs = [span.feature for span in spans if span.feature in computable]
     predictors = list(fit_predictors(model, study, inputs, seed))
-    return tables.Fitted(list(compressed(terms)), spans, predictors)
+    return tables.Fitted(list(compressed(terms)), joints, spans, predictors)

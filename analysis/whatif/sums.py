@@ -1,5 +1,6 @@
 """The answer for some levels and shifts: the sum of their stored terms."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,44 +8,33 @@ from dataclasses import replace
 import duckdb
 
 from analysis.phrases import counted
-from analysis.study import MIN_PROBLEMS, REPHRASED, Level, Measure
+from analysis.study import MIN_PROBLEMS, REPHRASED, Floats, Level, Measure
 from analysis.whatif import lookups, tables
 from analysis.whatif.answers import OBSERVED, Answer, Change, Route, cannot_predict, strongest_first
-from analysis.whatif.terms import COMBINATION, Term, total
+from analysis.whatif.terms import COMBINATION, JOINT, Term, total
 
 _NO_SLOPE = "`{}` or the metric varies too little on its own, or is too often unmeasured"
+_NOT_A_SUM = "levels saturate or interact here, so this is not the sum of their effects"
 _UNDECIDED = "the graph cannot tell which way some links run, and the interval allows for both"
 
 
 def answer_sum(
     db: duckdb.DuckDBPyConnection, levels: Sequence[Level], shifts: Mapping[str, float]
 ) -> Answer:
-    amounts = amounts_of(levels, shifts)
-    terms, labels = tables.read_terms(db, amounts), lookups.read_feature_labels(db)
+    is_several = len(levels) > 1
+    causes = [*(level.node for level in levels), *shifts, *[COMBINATION, JOINT] * is_several]
+    terms, labels = tables.read_terms(db, causes), lookups.read_feature_labels(db)
+    joints = tables.read_joints(db) if is_several else {}
+    every = {each.node: each for own in lookups.read_factors(db).values() for each in own.values()}
     models, metrics = lookups.read_models(db), lookups.read_metrics(db)
     outside = _outside(db, models, levels, shifts)
-    changes = [
-        replace(
-            summed_change(model, metric, terms[model], amounts, labels),
-            outside=tuple(outside[model]),
-        )
-        for model in models
-        for metric in metrics
-    ]
+    changes = []
+    for model, metric in itertools.product(models, metrics):
+        joint = joints.get((model, metric.name))
+        together = joint.amounts(levels, every) if joint else None
+        change = summed_change(model, metric, terms[model], levels, shifts, together, labels)
+        changes.append(replace(change, outside=tuple(outside[model])))
     return Answer(changes, _against(levels, shifts), list(_notes(levels, shifts)))
-
-
-def amounts_of(levels: Sequence[Level], shifts: Mapping[str, float]) -> dict[str, float]:
-    """Return how much of each cause a question holds.
-
-    An intention's effect is against other rephrasings. Set against the original, the prompt also
-    has whatever sets the random combinations apart from a plain rephrasing. Other sums of levels
-    hold none of that term, and still heed its caution.
-    """
-    amounts = {level.node: 1.0 for level in levels} | dict(shifts)
-    if len(levels) > 1:
-        amounts[COMBINATION] = float(is_against_original(levels))
-    return amounts
 
 
 def is_against_original(levels: Sequence[Level]) -> bool:
@@ -57,41 +47,53 @@ def summed_change(
     model: str,
     metric: Measure,
     terms: Sequence[Term],
-    amounts: Mapping[str, float],
+    levels: Sequence[Level],
+    shifts: Mapping[str, float],
+    together: Floats | None,
     labels: Mapping[str, str],
 ) -> Change:
-    """Add up one model's terms for one metric."""
-    if not amounts:
+    """Add up one model's terms. `together` weighs a joint's terms, in place of the levels' own."""
+    if not (amounts := {level.node: 1.0 for level in levels} | dict(shifts)):
         return Change(model, metric, 0.0, 0.0, 0.0)
-    own = [term for term in terms if term.metric == metric.name and term.cause in amounts]
-    wholes = {term.cause: term for term in own if term.via is None}
+    terms = [term for term in terms if term.metric == metric.name]
+    wholes = {term.cause: term for term in terms if term.via is None and term.piece is None}
     for cause in amounts:
         if cause not in wholes:
             return cannot_predict(model, metric, _NO_SLOPE.format(cause))
         if not wholes[cause].estimate:
             return cannot_predict(model, metric, f"for `{cause}`, {wholes[cause].no_interval}")
+    asked = [wholes[cause] for cause in amounts]
+    cautions = [term.caution for term in asked if term.caution]
+    cautions += [_UNDECIDED] * any(any(term.slack) for term in asked)
 
-    parts = [term for term in wholes.values() if amounts[term.cause]]
-    value, low, high = total(parts, amounts)
-    if reason := next((term.no_interval for term in parts if term.no_interval), None):
+    parts = []
+    if together is not None:
+        parts = [(term, float(together[term.piece or 0])) for term in terms if term.cause == JOINT]
+        amounts, cautions = dict(shifts), [_NOT_A_SUM, *cautions]
+    elif is_against_original(levels):
+        # An intention's effect is against other rephrasings. Against the original, the prompt
+        # also has whatever sets the random combinations apart from a plain rephrasing.
+        amounts[COMBINATION] = 1.0
+    parts += [
+        (term, term.amount_in(amounts[term.cause])) for term in terms if term.cause in amounts
+    ]
+
+    value, low, high = total([part for part in parts if part[0].via is None])
+    if reason := next((term.no_interval for term in asked if term.no_interval), None):
         return Change(model, metric, value, note=f"no interval: {reason}")
-    cautions = [term.caution for term in wholes.values() if term.caution]
-    cautions += [_UNDECIDED] * any(any(term.slack) for term in parts)
     change = Change(model, metric, value, low, high, note="; ".join(cautions) or None)
-    return replace(change, routes=_routes(own, amounts, labels)) if change.is_clear else change
+    return replace(change, routes=_routes(parts, labels)) if change.is_clear else change
 
 
-def _routes(
-    terms: Sequence[Term], amounts: Mapping[str, float], labels: Mapping[str, str]
-) -> tuple[Route, ...]:
+def _routes(parts: Sequence[tuple[Term, float]], labels: Mapping[str, str]) -> tuple[Route, ...]:
     by_feature = defaultdict(list)
-    for term in terms:
+    for term, amount in parts:
         if term.via:
-            by_feature[term.via].append(term)
+            by_feature[term.via].append((term, amount))
     return strongest_first(
         [
-            Route(tuple(t.cause for t in parts), via, labels.get(via, via), *total(parts, amounts))
-            for via, parts in by_feature.items()
+            Route(tuple(term.cause for term, _ in own), via, labels.get(via, via), *total(own))
+            for via, own in by_feature.items()
         ]
     )
 
@@ -137,7 +139,7 @@ def _notes(levels: Sequence[Level], shifts: Mapping[str, float]) -> Iterator[str
             f"Set {REPHRASED}=yes as well to compare with the original prompt."
         )
     if len(levels) + len(shifts) > 1:
-        yield "The change is the sum of the separate effects."
+        yield "Unless a row says otherwise, its change is the sum of the separate effects."
     if not all(level.randomised for level in levels):
         yield "An imported factor was not randomised here: other things may have changed with it."
     if shifts:

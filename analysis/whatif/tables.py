@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 
 from analysis.estimates import Estimate
+from analysis.whatif.joint import Joint
 from analysis.whatif.predictor import Predictor
 from analysis.whatif.rewordings import Span
 from analysis.whatif.structure import Structure
@@ -18,8 +19,11 @@ _ESTIMATE = "struct(value double, errors double[], freedom double, precision dou
 _COLUMNS = {
     "results.whatif_terms": f"""
         model varchar, metric varchar, cause varchar, estimate {_ESTIMATE}, via varchar,
-        no_interval varchar, caution varchar, slack double[], is_core boolean,
-        spare_error double""",
+        piece integer, curve double[][], no_interval varchar, caution varchar, slack double[],
+        is_core boolean, spare_error double""",
+    "results.whatif_joints": """
+        model varchar, metric varchar, nodes varchar[], saturation double, pairs integer[][],
+        weights double[], background boolean[][]""",
     "results.whatif_spans": """
         model varchar, feature varchar, low double, high double, reach double, in_graph boolean""",
     "results.whatif_predictors": f"""
@@ -35,6 +39,7 @@ class Fitted(NamedTuple):
     """One model's rows, in the order of the tables."""
 
     terms: Sequence[Term]
+    joints: Sequence[Joint]
     spans: Sequence[Span]
     predictors: Sequence[Predictor]
 
@@ -52,6 +57,11 @@ def read_terms(db: duckdb.DuckDBPyConnection, causes: Collection[str]) -> dict[s
         model = row.pop("model")
         terms[model].append(Term(**row | {"estimate": _estimate(row["estimate"])}))
     return terms
+
+
+def read_joints(db: duckdb.DuckDBPyConnection) -> dict[tuple[str, str], Joint]:
+    rows = _rows(db, "results.whatif_joints", [])
+    return {(row.pop("model"), row["metric"]): Joint(**row) for row in rows}
 
 
 def read_spans(
@@ -94,7 +104,7 @@ def read_structure(db: duckdb.DuckDBPyConnection, model: str, features: Sequence
     )
 
 
-def _row(model: str, record: Term | Span | Predictor) -> Row:
+def _row(model: str, record: Term | Joint | Span | Predictor) -> Row:
     def cell(value: object) -> object:
         if isinstance(value, Estimate):
             return {name: cell(part) for name, part in vars(value).items()}

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -13,20 +13,28 @@ from analysis.estimates import Estimate
 
 # The cause that stands for being one of the design's random combinations.
 COMBINATION = "is_combination"
+JOINT = "="  # the cause of the terms of levels that do not add up; no level or feature is so named
+NOTHING = Estimate(0.0, np.zeros(1), math.inf)
 
 
 @dataclass(frozen=True)
 class Term:
     metric: str
-    cause: str  # a level's node, COMBINATION, or a feature (then per unit of it)
+    cause: str  # a level's node, a feature (then per unit of it), COMBINATION or JOINT
     estimate: Estimate | None
     via: str | None = None  # only the part that passes through this feature
+    piece: int | None = None  # its place among a joint's terms, or among the bends of a feature
+    # For a bend: some shifts of the feature, and how much of this term each of them holds.
+    curve: Sequence[Sequence[float]] | None = None
     no_interval: str | None = None  # the reason
     caution: str | None = None
     # How much lower and higher it would be if the graph's undecided links ran another way.
     slack: tuple[float, float] = (0.0, 0.0)
     is_core: bool = True  # whether its covariance with every other term is kept
     spare_error: float = 0.0  # the part of its standard error that `estimate` does not hold
+
+    def amount_in(self, shift: float) -> float:
+        return float(np.interp(shift, self.curve[0], self.curve[1])) if self.curve else shift
 
 
 def compressed(terms: Iterable[Term]) -> Iterator[Term]:
@@ -53,15 +61,15 @@ def compressed(terms: Iterable[Term]) -> Iterator[Term]:
             yield replace(term, estimate=replace(estimate, errors=own), spare_error=rest)
 
 
-def total(terms: Sequence[Term], amounts: Mapping[str, float]) -> tuple[float, float, float]:
-    """Return the sum of some estimated terms, each times its cause's amount, and its interval.
+def total(parts: Sequence[tuple[Term, float]]) -> tuple[float, float, float]:
+    """Return the sum of some estimated terms, each times its amount, and its interval.
 
     Spare errors are taken to agree perfectly, which can only make the interval too wide.
     """
-    parts = [term.estimate.scaled(amounts[term.cause]) for term in terms if term.estimate]
-    estimate = reduce(add, parts)
-    spare = math.fsum(abs(amounts[term.cause]) * term.spare_error for term in terms)
+    scaled = (term.estimate.scaled(amount) for term, amount in parts if term.estimate and amount)
+    estimate = reduce(add, scaled, NOTHING)
+    spare = math.fsum(abs(amount) * term.spare_error for term, amount in parts)
     interval = replace(estimate, errors=np.append(estimate.errors, spare)).interval()
-    slacks = [sorted(amounts[term.cause] * side for side in term.slack) for term in terms]
+    slacks = [sorted(amount * side for side in term.slack) for term, amount in parts]
     below, above = map(math.fsum, zip(*slacks, strict=True))
     return estimate.value, interval.low + below, interval.high + above
