@@ -80,8 +80,8 @@ def simulated(seeds, n_problems, world_name):
         new = draw_study(rng, world, Size(_NEW_PROBLEMS)).study.models[MODEL]
         spans = {span.feature: span for span in fitted.spans}
         slopes = Truth(world).feature_effects if world_name == "mediated" else None
-        for _, change, moves, seen in _paste(MODEL, study, new, fitted.predictors, spans):
-            hits["covered, a pasted prompt's range"].append(_in_range(change, seen))
+        for _, change, moves, seen in paste(MODEL, study, new, fitted.predictors, spans):
+            hits["covered, a pasted prompt's range"].append(in_range(change, seen))
             hits["pasted prompts that get a prediction"].append(change.change is not None)
             if slopes and change.change is not None:
                 mean = sum(slopes[name, change.metric.name] * by for name, by in moves.items())
@@ -129,14 +129,14 @@ def held_out(warehouse):
                 model, replace(study, models={model: known}), list(spans), 0
             )
             new = rows.where(folds == fold)
-            for problem, change, _, seen in _paste(model, study, new, predictors, spans):
+            for problem, change, _, seen in paste(model, study, new, predictors, spans):
                 kind = "predicted" if change.change is not None else "said to be unpredictable"
                 for name in ("all", f"all that are {kind}", change.metric.name):
-                    by_problem[problem][f"in range, {name}"].append(_in_range(change, seen))
+                    by_problem[problem][f"in range, {name}"].append(in_range(change, seen))
     return by_problem.values()
 
 
-def _paste(model, study, rows, predictors, spans):
+def paste(model, study, rows, predictors, spans):
     """Yield each rewording's problem, prediction, changes in features, and observed change."""
     metrics = {metric.name: metric for metric in study.metrics}
     for predictor in predictors:
@@ -148,7 +148,7 @@ def _paste(model, study, rows, predictors, spans):
             yield new.rows.problems[row], change, moves, observed[row] * new.stretch[row]
 
 
-def _in_range(change, seen):
+def in_range(change, seen):
     return change.range_low - 1e-9 <= seen <= change.range_high + 1e-9
 
 

@@ -1,25 +1,28 @@
 """A what-if's rows on standard output, and what a reader must know beside them."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from analysis.whatif.answers import Answer, Change
 from promptcause.cli.printing import print_rows, printable
 
+if TYPE_CHECKING:
+    from promptcause.workflows.trials import Change as Outcome
+
 _PATHS_IN_A_CELL = 2
+_ONE_TRIAL = "The observed change rests on one problem and a few samples, so it has no interval."
 
 Cells = dict[str, object]
 
 
-def print_answer(
-    answer: Answer, output_format: str, beside: Mapping[tuple[str, str], Cells] | None = None
-) -> None:
-    """`beside` holds further columns, by model and metric."""
-    rows = [
-        _numbers(change, has_range=answer.prompt is not None)
-        | (beside or {}).get((change.model, change.metric.name), {})
-        for change in answer.changes
-    ]
+def print_answer(answer: Answer, output_format: str, outcomes: Sequence["Outcome"] = ()) -> None:
+    """`outcomes` are those of a trial of the same wording, and stand beside the predictions."""
+    rows = [_numbers(change, has_range=answer.prompt is not None) for change in answer.changes]
+    measured = {(each.model, each.metric): (each.original, each.outcome, each.change) for each in outcomes}
+    for row, change in zip(rows, answer.changes, strict=True) if outcomes else ():
+        found = measured.get((change.model, change.metric.name), (None, None, None))
+        row |= zip(("original", "outcome", "observed_change"), found, strict=True)
     footnotes: dict[str, int] = {}
     for row, change in zip(rows, answer.changes, strict=True):
         row |= _in_a_table(change, footnotes) if output_format == "table" else _in_full(change)
@@ -28,7 +31,7 @@ def print_answer(
     for footnote, number in footnotes.items():
         print(printable(f"[{number}] {footnote}"))
     sys.stdout.flush()
-    lines = [f"Changes are against {answer.against}.", *answer.notes]
+    lines = [f"Changes are against {answer.against}.", *answer.notes, *[_ONE_TRIAL] * bool(outcomes)]
     print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 

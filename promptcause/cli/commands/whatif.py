@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from promptcause.cli.arguments import add_format, add_study
+from promptcause.cli.downloads import add_download, asking_to_download
 from warehouse.errors import UserError
 
 Value = TypeVar("Value")
@@ -30,7 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a change in a feature, in its own units; can be repeated",
     )
     parser.add_argument("--prompt", metavar="FILE", type=Path, help="a new wording of a problem")
-    parser.add_argument("--problem", metavar="ID", help="the problem that the prompt is for")
+    parser.add_argument("--problem", metavar="ID", help="the problem to reword or run")
+    parser.add_argument(
+        "--run", action="store_true", help="also send the wording to the models, and grade it"
+    )
+    add_download(parser)
+    parser.add_argument("--yes", dest="download", action="store_true", help="the same")
     add_format(parser)
 
 
@@ -46,19 +52,28 @@ def execute(arguments: Namespace) -> None:
         read_text(arguments.prompt) if arguments.prompt else None,
         arguments.problem,
     )
-    if question.problem_id is not None and question.prompt is None:
+    if question.problem_id is not None and question.prompt is None and not arguments.run:
         raise UserError(
             "levels and shifts are predicted for all problems together.",
             where="--problem",
-            fix="leave it out, or add --prompt FILE.",
+            fix="leave it out, or add --prompt FILE or --run.",
         )
-    if question == Question():
+    if not (question.levels or question.shifts) and question.prompt is None:
         raise UserError(
             "nothing was changed, so there is nothing to predict.",
             where="promptcause whatif",
             fix="add --set FACTOR=LEVEL, --shift FEATURE=DELTA, or --prompt FILE --problem ID.",
         )
-    print_answer(ask(find_warehouse(arguments.study), question), arguments.format)
+    if not arguments.run:
+        print_answer(ask(find_warehouse(arguments.study), question), arguments.format)
+        return
+
+    from promptcause.workflows.whatif_trial import ask_and_run
+
+    answer, trial = asking_to_download(
+        arguments, lambda agreed: ask_and_run(arguments.study, question, may_download=agreed)
+    )
+    print_answer(answer, arguments.format, trial.changes)
 
 
 def _level(text: str) -> tuple[str, str]:

@@ -1,0 +1,81 @@
+"""The verdicts of `check`, and how often they are wrong."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from analysis.gate import Evidence, judge
+from analysis.study import Level, Measure
+from benchmarks.gate import MARGIN, SOLVED, gather, sampled, shares, steady
+from promptcause.workflows.check import read_evidence
+
+ERRORS = Measure("errors", "errors", "lower")
+
+
+def evidence(low, high, **changes):
+    return replace(Evidence("m", (low + high) / 2, low, high, None, 100, 20, 20, 40), **changes)
+
+
+def few_changes(n_lower, n_higher, n=100):
+    effect = (n_higher - n_lower) / n
+    return Evidence("m", effect, None, None, "too few", n, n_lower, n_higher, n_lower + n_higher)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [
+        (0.01, 0.2, "better"),
+        (-0.04, 0.2, "no worse"),
+        (-0.04, -0.01, "no worse"),
+        (-0.06, 0.2, "inconclusive"),
+        (-0.2, -0.04, "inconclusive"),
+        (-0.2, -0.06, "worse"),
+    ],
+)
+def test_a_verdict_follows_the_interval_in_the_metrics_good_direction(low, high, verdict):
+    found = judge(evidence(low, high), SOLVED, 0.05)
+    mirrored = judge(evidence(-high, -low), ERRORS, 0.05)
+    assert found.verdict == mirrored.verdict == verdict
+    assert found.problems_needed == mirrored.problems_needed
+    assert (found.problems_needed is None) == (verdict != "inconclusive")
+
+
+def test_the_problems_needed_are_those_of_a_power_calculation():
+    spread = 0.1 / stats.norm.ppf(0.975) * np.sqrt(100)
+    textbook = (spread * stats.norm.ppf([0.975, 0.8]).sum() / 0.05) ** 2
+    assert judge(evidence(-0.1, 0.1), SOLVED, 0.05).problems_needed == np.ceil(textbook)
+    assert judge(evidence(-0.5, 0.0), SOLVED, 0.25).problems_needed is None
+
+
+def test_a_share_that_seldom_changes_is_bounded_exactly():
+    found = judge(few_changes(1, 0), SOLVED, 0.06)
+    assert found.verdict == "no worse"
+    assert found.ci_low == pytest.approx(-stats.binomtest(1, 100).proportion_ci().high)
+    assert judge(few_changes(1, 0), replace(SOLVED, good_direction="lower"), 0.04).verdict == "no worse"
+
+    needed = judge(few_changes(0, 0, n=30), SOLVED, 0.05).problems_needed
+    verdicts = [judge(few_changes(0, 0, n), SOLVED, 0.05).verdict for n in (needed - 2, needed)]
+    assert verdicts == ["inconclusive", "no worse"]
+    unbounded = judge(few_changes(2, 3), ERRORS, 100)
+    assert (unbounded.verdict, unbounded.problems_needed) == ("inconclusive", 400)
+
+
+def test_replies_that_only_one_side_lost_cannot_pass_it(marts, pairs):
+    marts.fill(pairs, {"tone": ["plain", "kind"]}, ["score"])
+    marts.analyse()
+    score, kind = Measure("score", "score", "higher"), Level("tone", "kind", "plain", True)
+    assert judge(*read_evidence(marts.db, score, kind), score, 0).verdict == "better"
+    marts.db.execute("update marts.programs set ungraded_reason = 'filtered' where prompt_id::int % 8 = 1")
+    found = judge(*read_evidence(marts.db, score, kind), score, 0)
+    assert found.verdict == "inconclusive" and "25.0% more" in found.note
+    assert judge(evidence(-0.04, 0.1, lost_gap=0.02), SOLVED, 0.05).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("draw", [sampled, steady])
+def test_a_loss_of_just_the_margin_is_seldom_decided_and_no_loss_mostly_passes(draw):
+    rng = np.random.default_rng(0)
+    assert shares(gather(rng, draw, 200, 300, MARGIN))["inconclusive"] > 0.91
+    harmless = shares(gather(rng, draw, 50, 300, 0.0))
+    assert harmless["no worse"] > 0.7 and harmless["worse"] == 0
