@@ -19,7 +19,9 @@ Cells = dict[str, object]
 def print_answer(answer: Answer, output_format: str, outcomes: Sequence["Outcome"] = ()) -> None:
     """`outcomes` are those of a trial of the same wording, and stand beside the predictions."""
     rows = [_numbers(change, has_range=answer.prompt is not None) for change in answer.changes]
-    measured = {(each.model, each.metric): (each.original, each.outcome, each.change) for each in outcomes}
+    measured = {
+        (each.model, each.metric): (each.original, each.outcome, each.change) for each in outcomes
+    }
     for row, change in zip(rows, answer.changes, strict=True) if outcomes else ():
         found = measured.get((change.model, change.metric.name), (None, None, None))
         row |= zip(("original", "outcome", "observed_change"), found, strict=True)
@@ -31,7 +33,11 @@ def print_answer(answer: Answer, output_format: str, outcomes: Sequence["Outcome
     for footnote, number in footnotes.items():
         print(printable(f"[{number}] {footnote}"))
     sys.stdout.flush()
-    lines = [f"Changes are against {answer.against}.", *answer.notes, *[_ONE_TRIAL] * bool(outcomes)]
+    lines = [
+        f"Changes are against {answer.against}.",
+        *answer.notes,
+        *[_ONE_TRIAL] * bool(outcomes),
+    ]
     print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 

@@ -53,7 +53,10 @@ def test_a_share_that_seldom_changes_is_bounded_exactly():
     found = judge(few_changes(1, 0), SOLVED, 0.06)
     assert found.verdict == "no worse"
     assert found.ci_low == pytest.approx(-stats.binomtest(1, 100).proportion_ci().high)
-    assert judge(few_changes(1, 0), replace(SOLVED, good_direction="lower"), 0.04).verdict == "no worse"
+    assert (
+        judge(few_changes(1, 0), replace(SOLVED, good_direction="lower"), 0.04).verdict
+        == "no worse"
+    )
 
     needed = judge(few_changes(0, 0, n=30), SOLVED, 0.05).problems_needed
     verdicts = [judge(few_changes(0, 0, n), SOLVED, 0.05).verdict for n in (needed - 2, needed)]
@@ -67,7 +70,9 @@ def test_replies_that_only_one_side_lost_cannot_pass_it(marts, pairs):
     marts.analyse()
     score, kind = Measure("score", "score", "higher"), Level("tone", "kind", "plain", True)
     assert judge(*read_evidence(marts.db, score, kind), score, 0).verdict == "better"
-    marts.db.execute("update marts.programs set ungraded_reason = 'filtered' where prompt_id::int % 8 = 1")
+    marts.db.execute(
+        "update marts.programs set ungraded_reason = 'filtered' where prompt_id::int % 8 = 1"
+    )
     found = judge(*read_evidence(marts.db, score, kind), score, 0)
     assert found.verdict == "inconclusive" and "25.0% more" in found.note
     assert judge(evidence(-0.04, 0.1, lost_gap=0.02), SOLVED, 0.05).verdict == "inconclusive"

@@ -85,7 +85,9 @@ def test_a_combination_against_the_original_matches_pyfixest_and_the_truth(store
 def test_a_shift_is_the_total_effect_and_its_paths_add_up_to_it(stored):
     truth = stored.truth.truth
     pushes = truth.shift_effects(0.5)
-    assert any(abs(pushes[key] - 0.5 * slope) > 0.05 for key, slope in truth.feature_effects.items())
+    assert any(
+        abs(pushes[key] - 0.5 * slope) > 0.05 for key, slope in truth.feature_effects.items()
+    )
     n_routes = []
     for feature in stored.features:
         for change in ask(stored.path, Question(shifts={feature: 0.5})).changes:
@@ -105,7 +107,9 @@ def test_the_command_prints_every_metric_in_each_format(stored, capsys):
     assert main([*asked, "--format", "json"]) == 0
     printed = capsys.readouterr()
     rows = json.loads(printed.out)
-    assert [list(row)[:5] for row in rows] == [["model", "metric", "change", "ci_low", "ci_high"]] * 2
+    assert [list(row)[:5] for row in rows] == [
+        ["model", "metric", "change", "ci_low", "ci_high"]
+    ] * 2
     parts = first(stored, {"length": "short"}), first(stored, {}, {"idle": -99})
     assert rows[0]["change"] == pytest.approx(sum(part.change for part in parts))
     assert "against a rephrasing with length=none" in printed.err and "observed" in printed.err

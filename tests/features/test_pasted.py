@@ -23,7 +23,9 @@ def pasted_features(db, text, problem_id="clamp"):
     return features_of(db, place_prompt(db, problem_id, text, ""))
 
 
-def test_a_prompt_of_the_study_gets_its_stored_features_however_it_was_saved(measured_study, features):
+def test_a_prompt_of_the_study_gets_its_stored_features_however_it_was_saved(
+    measured_study, features
+):
     text = next(text for text in MIXTURES[20:] if "\n" in text.strip())
     saved = "\ufeff" + text.replace("\n", "\r\n") + "\r\n"
     answer = ask(measured_study.warehouse, Question(prompt=saved, problem_id="clamp"))
