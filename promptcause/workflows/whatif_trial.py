@@ -1,4 +1,4 @@
-"""`promptcause whatif --run`: a prediction, and then what the study's models make of the wording."""
+"""`promptcause whatif --run`: a prediction, and what the study's models make of the wording."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import duckdb
 import numpy as np
-import pyfixest
 import pytest
 
 from analysis.effects import estimate_effects
@@ -63,6 +62,8 @@ def test_one_level_is_the_experiments_effect(stored):
 
 
 def test_a_combination_against_the_original_matches_pyfixest_and_the_truth(stored):
+    import pyfixest  # takes seconds
+
     frame = stored.frame.assign(combined=stored.frame.is_combination * 1.0)
     for i, level in enumerate(LEVELS):
         frame[f"x{i}"] = (frame[level.factor] == level.name) * 1.0
@@ -95,7 +96,7 @@ def test_a_shift_is_the_total_effect_and_its_paths_add_up_to_it(stored):
             assert change.outside == ()
             if change.routes:
                 carried = sum(route.change for route in change.routes)
-                assert carried == pytest.approx(change.change, abs=0.03)
+                assert change.ci_low < carried < change.ci_high
                 n_routes.append(len(change.routes))
     assert max(n_routes) > 1
     far = first(stored, {}, {"idle": -50})

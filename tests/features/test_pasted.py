@@ -39,7 +39,7 @@ def test_a_prompt_that_the_warehouse_has_never_seen_gets_what_a_run_gives_it(db,
     text = MIXTURES[21].rstrip()
     expected = features[MIXTURES[21]]
     db.execute(
-        "delete from raw.parses where parse_id in (select parse_id from raw.prompts where prompt = $1);",
+        "delete from raw.parses where parse_id in (select parse_id from raw.prompts where prompt = ?)",
         [MIXTURES[21]],
     )
     db.execute("delete from raw.prompts where prompt = ?", [MIXTURES[21]])
