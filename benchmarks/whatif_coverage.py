@@ -55,8 +55,7 @@ def fit(study):
 
 def answer(fitted, metric, levels, shifts):
     joint = next((each for each in fitted.joints if each.metric == metric.name), None)
-    every = {level.node: level for level in LEVELS}
-    together = joint.amounts(levels, every) if joint and len(levels) > 1 else None
+    together = joint.amounts(levels) if joint and len(levels) > 1 else None
     return summed_change(MODEL, metric, fitted.terms, levels, shifts, together, {})
 
 

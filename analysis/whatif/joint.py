@@ -4,7 +4,7 @@ The optimiser's shape says how they saturate or interact. Its coefficients are s
 a question says how much of each it holds.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,16 +23,16 @@ _NUDGE = 1e-4
 @dataclass(frozen=True)
 class Joint:
     metric: str
-    nodes: Sequence[str]  # the level that each bit stands for
+    levels: Sequence[Level]  # one for each bit
     saturation: float
     pairs: Sequence[Sequence[int]]
     weights: Sequence[float]  # of the shape's terms
     background: Sequence[Sequence[bool]]  # prompts of the study, over which a change is averaged
 
-    def amounts(self, levels: Sequence[Level], every: Mapping[str, Level]) -> Floats:
+    def amounts(self, levels: Sequence[Level]) -> Floats:
         """Return how much these levels change each term, from their factors' references."""
-        space = Space([every[node] for node in self.nodes])
-        chosen = np.isin(self.nodes, [level.node for level in levels])
+        space = Space(self.levels)
+        chosen = np.array([level in levels for level in self.levels])
         without = np.array(self.background) & ~space.same_factor[chosen].any(axis=0)
         if is_against_original := bool((chosen & space.is_rephrased).any()):
             without = np.zeros_like(without[:1])
@@ -73,7 +73,7 @@ def _fit_joint(
     background = sample.bits[rows.is_combination] if rows.is_combination.any() else sample.bits
     joint = Joint(
         metric,
-        [level.node for level in levels],
+        levels,
         shape.saturation,
         shape.pairs,
         weights.tolist(),

@@ -144,6 +144,7 @@ def read_routes(
     for metric, feature, effect, low, high in rows.fetchall():
         if amount := changes.get(feature):
             low, high = sorted((amount * low, amount * high))
-            route = Route((feature,), feature, labels[feature], amount * effect, low, high)
+            label = labels.get(feature, feature)
+            route = Route((feature,), feature, label, amount * effect, low, high)
             routes[metric].append(route)
     return routes

@@ -40,7 +40,7 @@ def answer_prompt(
     originals: Sequence[lookups.Original],
 ) -> Answer:
     labels, metrics = lookups.read_feature_labels(db), lookups.read_metrics(db)
-    predictors, spans = tables.read_predictors(db), tables.read_spans(db, labels)
+    predictors, spans = tables.read_predictors(db), tables.read_spans(db)
     baselines = lookups.read_mean_features(db, originals)
     changes = []
     for model in lookups.read_models(db):

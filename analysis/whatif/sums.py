@@ -25,13 +25,12 @@ def answer_sum(
     causes = [*(level.node for level in levels), *shifts, *[COMBINATION, JOINT] * is_several]
     terms, labels = tables.read_terms(db, causes), lookups.read_feature_labels(db)
     joints = tables.read_joints(db) if is_several else {}
-    every = {each.node: each for own in lookups.read_factors(db).values() for each in own.values()}
     models, metrics = lookups.read_models(db), lookups.read_metrics(db)
     outside = _outside(db, models, levels, shifts)
     changes = []
     for model, metric in itertools.product(models, metrics):
         joint = joints.get((model, metric.name))
-        together = joint.amounts(levels, every) if joint else None
+        together = joint.amounts(levels) if joint else None
         change = summed_change(model, metric, terms[model], levels, shifts, together, labels)
         changes.append(replace(change, outside=tuple(outside[model])))
     return Answer(changes, _against(levels, shifts), list(_notes(levels, shifts)))
@@ -114,11 +113,11 @@ def _outside(
         for model in models:
             if (count := counts.get(model, 0)) < MIN_PROBLEMS:
                 outside[model].append(f"this combination was tried on {counted(count, 'problem')}")
-    for model, spans in (tables.read_spans(db, shifts) if shifts else {}).items():
+    for model, spans in (tables.read_spans(db) if shifts else {}).items():
         outside.setdefault(model, []).extend(
             f"99% of rewordings moved `{name}` by {span.reach:.3g} or less"
             for name, span in spans.items()
-            if abs(shifts[name]) > span.reach
+            if abs(shifts.get(name, 0.0)) > span.reach
         )
     return outside
 

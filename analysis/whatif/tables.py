@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 
 from analysis.estimates import Estimate
+from analysis.study import Level
 from analysis.whatif.joint import Joint
 from analysis.whatif.predictor import Predictor
 from analysis.whatif.rewordings import Span
@@ -16,13 +17,15 @@ from analysis.whatif.terms import Term
 from warehouse.tables import Row, insert
 
 _ESTIMATE = "struct(value double, errors double[], freedom double, precision double)"
+_LEVEL = """struct(
+    factor varchar, name varchar, reference varchar, randomised boolean, is_template boolean)"""
 _COLUMNS = {
     "results.whatif_terms": f"""
         model varchar, metric varchar, cause varchar, estimate {_ESTIMATE}, via varchar,
         piece integer, curve double[][], no_interval varchar, caution varchar, slack double[],
         is_core boolean, spare_error double""",
-    "results.whatif_joints": """
-        model varchar, metric varchar, nodes varchar[], saturation double, pairs integer[][],
+    "results.whatif_joints": f"""
+        model varchar, metric varchar, levels {_LEVEL}[], saturation double, pairs integer[][],
         weights double[], background boolean[][]""",
     "results.whatif_spans": """
         model varchar, feature varchar, low double, high double, reach double, in_graph boolean""",
@@ -60,15 +63,17 @@ def read_terms(db: duckdb.DuckDBPyConnection, causes: Collection[str]) -> dict[s
 
 
 def read_joints(db: duckdb.DuckDBPyConnection) -> dict[tuple[str, str], Joint]:
-    rows = _rows(db, "results.whatif_joints", [])
-    return {(row.pop("model"), row["metric"]): Joint(**row) for row in rows}
+    joints = {}
+    for row in _rows(db, "results.whatif_joints", []):
+        model = row.pop("model")
+        row["levels"] = [Level(**level) for level in row["levels"]]
+        joints[model, row["metric"]] = Joint(**row)
+    return joints
 
 
-def read_spans(
-    db: duckdb.DuckDBPyConnection, features: Collection[str]
-) -> dict[str, dict[str, Span]]:
+def read_spans(db: duckdb.DuckDBPyConnection) -> dict[str, dict[str, Span]]:
     spans: dict[str, dict[str, Span]] = defaultdict(dict)
-    for row in _rows(db, "results.whatif_spans where feature in ?", [list(features)]):
+    for row in _rows(db, "results.whatif_spans", []):
         model = row.pop("model")
         spans[model][row["feature"]] = Span(**row)
     return spans
@@ -106,7 +111,9 @@ def read_structure(db: duckdb.DuckDBPyConnection, model: str, features: Sequence
 
 def _row(model: str, record: Term | Joint | Span | Predictor) -> Row:
     def cell(value: object) -> object:
-        if isinstance(value, Estimate):
+        if isinstance(value, Sequence) and value and isinstance(value[0], Level):
+            return list(map(cell, value))
+        if isinstance(value, Estimate | Level):
             return {name: cell(part) for name, part in vars(value).items()}
         return value.tolist() if isinstance(value, np.ndarray) else value
 

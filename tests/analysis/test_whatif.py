@@ -14,6 +14,7 @@ from analysis.graph.prepare import prepare
 from analysis.simulation import MODEL, simulate
 from analysis.simulation.world import LEVELS
 from analysis.study import Measure, Observations, Study
+from analysis.whatif import tables
 from analysis.whatif.pasted import predicted_change
 from analysis.whatif.slopes import SlopeFinder
 from analysis.whatif.stage import fit_whatif
@@ -229,6 +230,14 @@ def test_intentions_that_overlap_are_not_added_up():
     for chosen in (levels[1:3], levels[:3], levels[:2]):
         change = answer(fitted, SCORE, chosen, {})
         assert change.change == pytest.approx(1, abs=0.15) and "not the sum" in change.note
+    with duckdb.connect() as db:
+        db.execute("create schema results")
+        tables.write(db, {MODEL: fitted})
+        read_back = fitted._replace(
+            terms=tables.read_terms(db, [term.cause for term in fitted.terms])[MODEL],
+            joints=list(tables.read_joints(db).values()),
+        )
+    assert answer(read_back, SCORE, levels[:2], {}) == change
     assert answer(fitted, SCORE, levels[1:2], {}).change == pytest.approx(0.8, abs=0.07)
 
 
