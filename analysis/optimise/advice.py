@@ -12,7 +12,7 @@ def sentence(comparison: Comparison) -> str:
     if interval is None or arm.gain.value is None:
         best = max(comparison.rivals, key=comparison.merit)
         return (
-            f"For {quoted(metric)}, keep the original wording. The best that was found, "
+            f"For {quoted(metric)}, keep {_original(comparison)}. The best that was found, "
             f"{_listing(best)}, is not recommended: {best.objection}."
         )
     precision = max((interval.high - interval.low) / 2, abs(arm.gain.value) / 100)
@@ -23,8 +23,8 @@ def sentence(comparison: Comparison) -> str:
     how = "Measured with fresh programs" if arm.is_confirmed else "Predicted"
     return (
         f"For {quoted(metric)}, use {_listing(arm)}. {how} on "
-        f"{counted(arm.gain.n_problems, 'held-out problem')}, the change from the original is "
-        f"{value}{unit(metric)} (95% interval {low} to {high})."
+        f"{counted(arm.gain.n_problems, 'held-out problem')}, the change from "
+        f"{_original(comparison)} is {value}{unit(metric)} (95% interval {low} to {high})."
         + "".join(f" {caveat}" for caveat in _caveats(comparison, arm))
     )
 
@@ -38,7 +38,7 @@ def note(comparison: Comparison, arm: Arm) -> str | None:
 
 def _caveats(comparison: Comparison, arm: Arm) -> list[str]:
     caveats = [
-        f"The guard {guard.name} could not be judged: {change.note}."
+        f"The guard {guard.name} could not be judged on the held-out half: {change.note}."
         for guard, change in arm.guards.items()
         if change.note
     ]
@@ -50,6 +50,13 @@ def _caveats(comparison: Comparison, arm: Arm) -> list[str]:
         if measure.good_direction is None
     ]
     return caveats
+
+
+def _original(comparison: Comparison) -> str:
+    """Where nothing is rephrased, what stands as the original is a reference level with a name."""
+    if REPHRASED in comparison.references:
+        return "the original wording"
+    return " + ".join(f"{factor}={level}" for factor, level in comparison.references.items())
 
 
 def _listing(arm: Arm) -> str:

@@ -33,6 +33,7 @@ class Comparison:
     original: Arm
     rivals: Sequence[Arm]
     is_randomised: bool
+    references: dict[str, str]  # the original's level of each factor
 
     @property
     def recommended(self) -> Arm:
@@ -88,6 +89,7 @@ class Optimiser:
             Arm("original", {}, Gain(0.0, n_problems=len(means)), 0.0, is_confirmed=is_confirmed),
             rivals,
             all(level.randomised for level in space.levels),
+            {level.factor: level.reference for level in space.levels},
         )
 
     def _arm(
@@ -120,9 +122,9 @@ class Optimiser:
 
 def _objection(metric: Measure, gain: Gain, guards: Mapping[Measure, Gain]) -> str | None:
     if gain.note:
-        return gain.note
+        return f"on the half of the problems that is held out to score it, {gain.note}"
     if is_shown(gain, -sign_of(metric)):
-        return "it does worse than the original"
+        return "it does worse"
     if not is_shown(gain, sign_of(metric)):
         return "its interval includes no change"
     harmed = [guard.name for guard, change in guards.items() if is_shown(change, -sign_of(guard))]

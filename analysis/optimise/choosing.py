@@ -63,6 +63,7 @@ class Chooser:
         """Neither arm is ever the original: if every wording loses, they show by how little."""
         goal, singles = self.surrogate(metric), self.space.singles()
         scale = max(float(goal.std_errors(singles).mean()), np.abs(goal.gains(singles)).max() / 100)
+        scale = scale or 1.0  # No level varies where the metric was measured.
 
         def fitness(bits: Bools) -> Floats:
             price = _PRICE_OF_A_LEVEL * bits.sum(axis=1)

@@ -218,7 +218,8 @@ def test_too_few_problems_recommend_nothing_new(marts, pairs, n_problems, n_arms
     assert len(arms) == n_arms
     if arms:
         assert arms["original"]["recommended"] and arms["single"]["ci_low"] is None
-        assert "takes 20" in arms["single"]["note"]
+        assert "takes 20" in arms["single"]["note"] and "held out" in arms["single"]["note"]
+        assert "keep tone=plain." in arms["original"]["sentence"]
 
 
 @pytest.mark.parametrize("score", [0.0, np.nan])
@@ -234,3 +235,18 @@ def test_levels_that_never_met_are_not_combined(marts, pairs):
     )
     marts.fill(pd.concat([pairs, other]), TONES | {"size": ["small", "big"]}, ["score"])
     assert json.loads(recommendations(marts)["combined"]["levels"]) == {"tone": "kind"}
+
+
+def test_a_metric_that_only_the_original_has_recommends_nothing_new(marts, pairs):
+    pairs = pairs.assign(other=pairs.score, score=pairs.score.where(pairs.tone == "plain"))
+    marts.fill(pairs, TONES, ["score", "other"])
+    write_recommendations(marts.db)
+    row = marts.row("recommendations", "metric = 'score' and recommended")
+    assert row["arm"] == "original" and "cannot tell" in row["sentence"]
+
+
+def test_a_gain_without_spread_is_not_spelt_to_nine_decimals(marts, pairs):
+    marts.fill(pairs.assign(score=pairs.tone == "kind"), TONES, ["score"])
+    assert (
+        "is +1.000 (95% interval +1.000 to +1.000)" in recommendations(marts)["single"]["sentence"]
+    )
