@@ -105,15 +105,16 @@ def write_recommendations(db: duckdb.DuckDBPyConnection) -> None:
     """Bring the table up to date, for the main metrics and for whatever was confirmed."""
     if is_current(db, "recommendations", _key(db)):
         return
-    adviser, rows = Adviser(db), []
+    adviser = Adviser(db)
+    rows: list[Recommendation] = []
     own = [
         name
         for name, metric in adviser.metrics.items()
         if metric.good_direction and name not in built_in_columns()
     ]
     for model in adviser.study.models:
-        goals = {metric: [] for metric in (*_MAIN_METRICS, *own)} | _confirmed_goals(db, model)
-        for metric, guards in goals.items():
+        goals: dict[str, list[str]] = {metric: [] for metric in (*_MAIN_METRICS, *own)}
+        for metric, guards in (goals | _confirmed_goals(db, model)).items():
             if adviser.knows(model, metric):
                 guards = [guard for guard in guards if adviser.knows(model, guard)]
                 rows += adviser.rows(adviser.compare(model, metric, guards))
