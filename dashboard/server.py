@@ -24,6 +24,7 @@ _SHORTEST_SECRET = 16  # Attempts are not limited, so it must be too long to gue
 _DEFAULT_PORTS = range(8501, 8521)
 _OPTIONS = {
     "browser.gatherUsageStats": False,
+    "client.showErrorLinks": False,  # They would send an error's text to a search engine.
     "client.toolbarMode": "viewer",
     # Else every visitor's look for a new run, every few seconds, costs a full garbage collection.
     "runner.postScriptGC": False,

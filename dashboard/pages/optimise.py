@@ -75,7 +75,7 @@ def _choose_goal(
 
 
 def _stored(warehouse: Warehouse) -> list[Recommendation]:
-    table = load_recommendations(warehouse)
+    table = load_recommendations(warehouse).filter(Recommendation._fields)
     rows = table.astype(object).where(pd.notna(table), None).to_dict("records")
     return [
         Recommendation(**row | {key: json.loads(row[key]) for key in ("levels", "guards")})
