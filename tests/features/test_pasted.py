@@ -19,8 +19,8 @@ def db(measured_study, tmp_path):
         yield db
 
 
-def pasted_features(db, text, problem_id="clamp"):
-    return features_of(db, place_prompt(db, problem_id, text, ""))
+def pasted_features(db, text):
+    return features_of(db, place_prompt(db, "clamp", text, text))
 
 
 def test_a_prompt_of_the_study_gets_its_stored_features_however_it_was_saved(
@@ -36,15 +36,14 @@ def test_a_prompt_of_the_study_gets_its_stored_features_however_it_was_saved(
 
 
 def test_a_prompt_that_the_warehouse_has_never_seen_gets_what_a_run_gives_it(db, features):
-    text = MIXTURES[21].rstrip()
-    expected = features[MIXTURES[21]]
+
     db.execute(
         "delete from raw.parses where parse_id in (select parse_id from raw.prompts where prompt = ?)",
         [MIXTURES[21]],
     )
     db.execute("delete from raw.prompts where prompt = ?", [MIXTURES[21]])
     db.execute("delete from raw.word_norms")
-    assert pasted_features(db, text) == expected
+    assert pasted_features(db, MIXTURES[21]) == features[MIXTURES[21]]
 
 
 @pytest.mark.parametrize(
