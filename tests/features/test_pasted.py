@@ -52,15 +52,15 @@ def test_a_prompt_that_the_warehouse_has_never_seen_gets_what_a_run_gives_it(db,
         "select '' as prompt_id, size as t_word from read_text('{folder}/private.txt')",
         "select '' as prompt_id, count(*) as t_word from glob('{folder}/*')",
         "select '' as prompt_id, 1 as t_word; copy (select 1) to '{folder}/written.csv'",
-        "select '' as prompt_id, count(*) as t_word from range(1e15::bigint) t(i) where i % 7 = 9",
+        "select '' as prompt_id, count(*) as t_word from range(1e15::bigint) t(i) where hash(i) = 1",
     ],
 )
 def test_stored_sql_reads_no_file_writes_none_and_ends(db, tmp_path, monkeypatch, sql):
-    monkeypatch.setattr(scratch, "SECONDS_ALLOWED", 0.3)
     (tmp_path / "private.txt").write_text("private")
     update = "update meta.feature_sql set features = ['t_word'], sql = ?"
     db.execute(update, ["select '' as prompt_id, 7 as t_word"])
     assert pasted_features(db, PLAIN[0]) == {"t_word": 7}
+    monkeypatch.setattr(scratch, "SECONDS_ALLOWED", 0.3)
     db.execute(update, [sql.format(folder=tmp_path)])
     with pytest.raises(UserError, match="feature SQL failed"):
         pasted_features(db, PLAIN[0])

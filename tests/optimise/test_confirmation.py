@@ -8,6 +8,7 @@ import pickle
 import re
 import shutil
 
+import duckdb
 import pytest
 
 from ingest.experiment.trial_plan import FIRST_SAMPLE
@@ -175,6 +176,48 @@ def test_a_pasted_prompt_is_sent_as_it_is_and_measured_beside_the_original(study
     ]
     assert preview_trial(study.path, "add/1", prompt=prompt).calls == 0
     assert randomised(study) == study.before and is_current(study)
+
+
+def test_whatif_frames_a_bare_statement_and_runs_it_beside_the_prediction(study, tmp_path, capsys):
+    def solved(text, *options):
+        (tmp_path / "new.txt").write_text(text)
+        asked = ["--prompt", str(tmp_path / "new.txt"), "--problem", "add/1", "--format", "json"]
+        assert main(["whatif", str(study.path), *asked, *options]) == 0
+        return next(row for row in json.loads(capsys.readouterr().out) if row["metric"] == "solved")
+
+    statement = study.value("select statement from marts.problems where problem_id = 'add/1'")
+    assert solved(statement)["ci_high"] == 0
+    reworded = statement.replace("Return", "Version 1. Kept formal. Return")
+    row = solved(reworded, "--run")
+    assert prompt_of(study.server.requests[-1]) == f"Complete this Python function.\n\n{reworded}"
+    assert (row["original"], row["outcome"], row["observed_change"]) == (0, 1, 1)
+    # Here the levels fix every feature, so the study knows nothing about other wordings.
+    assert row["change"] is None and row["note"].startswith("cannot predict")
+
+
+def test_check_gates_a_level_and_refuses_old_or_partial_results(study, edit, tmp_path, capsys):
+    def check(target, options):
+        status = main(["check", str(target), "--margin", "0.01", *options.split()])
+        return status, " ".join(capsys.readouterr())
+
+    careful = "--factor style --level careful --metric"
+    bare = shutil.copy(study.warehouse, tmp_path / "bare.duckdb")
+    for target, options, status, said in (
+        (study.path, f"{careful} solved", 0, "better"),
+        (bare, f"{careful} run_err_rate --margin 0.1", 0, "no worse"),
+        (bare, f"{careful} syn_err", 1, "inconclusive for coder"),
+        (bare, f"{careful} syn_err --fail-on worse", 0, "inconclusive"),
+        (bare, f"{careful} solvd", 2, "did you mean `solved`"),
+        (bare, f"{careful} solved --margin 5", 2, "two percentage points"),
+        (bare, "--factor style --level none --metric solved", 2, "use one of: careful"),
+    ):
+        found, printed = check(target, options)
+        assert (found, said in printed) == (status, True), printed
+    with duckdb.connect(bare) as db:
+        db.execute("delete from marts.programs where problem_id = 'add/1'")
+    assert "unfinished" in check(bare, f"{careful} solved")[1]
+    edit("Think first", "Hurry")
+    assert "stale" in check(study.path, f"{careful} solved")[1]
 
 
 def test_a_confirmation_keeps_to_the_cap_and_then_stands_for_nothing(study, edit):
