@@ -12,7 +12,7 @@ from ingest.extraction.statements import parse
 from ingest.languages.registry import LANGUAGES
 from ingest.problems.problem import Problem
 
-VERSION = 1
+VERSION = 2
 """Raise this when a change could extract other code from a stored reply."""
 
 # Blocks are compared with each other, so of a reply that repeats itself only the end is read.

@@ -5,7 +5,7 @@ import ast
 from ingest.extraction.needs import BUILTINS, Block, is_import, reach_of
 from ingest.extraction.statements import DEFINITIONS, Statement
 
-_NEEDS_A_USER = {"input", "exit", "quit", "open", "__name__"}
+_NEEDS_A_USER = {"input", "exit", "quit", "open"}
 _NEEDS_A_USER_AS_ATTRIBUTE = {"stdin", "argv", "exit", "main", "testmod"}
 
 
@@ -28,6 +28,27 @@ def without_demo(block: Block, entry: str) -> Block:
         else:
             kept.append(statement)
     return kept
+
+
+def with_module_set_up(kept: Block, block: Block, names: set[str]) -> Block:
+    """Put back what looked like a demo, but gives a module a name or a value that it needs."""
+    definitions = [each for each in block if isinstance(each.node, DEFINITIONS)]
+    owners = names.union(*(each.binds | each.uses for each in definitions))
+    chosen = {*kept, *(each for each in block if _assigns_into(each) & owners)}
+    while True:
+        missing = names.union(*(each.uses for each in chosen))
+        missing -= BUILTINS.union(*(each.binds for each in chosen))
+        first = next((each for each in block if each.binds & missing), None)
+        if first is None:
+            return [each for each in block if each in chosen]
+        chosen.add(first)
+
+
+def _assigns_into(statement: Statement) -> set[str]:
+    """Return `Money` for `Money.ZERO = Money(0)`, and `RATES` for `RATES["a"] = rate(1)`."""
+    targets = statement.node.targets if isinstance(statement.node, ast.Assign) else []
+    parts = [each for each in targets if isinstance(each, ast.Attribute | ast.Subscript)]
+    return {each.value.id for each in parts if isinstance(each.value, ast.Name)}
 
 
 def position_of(block: Block, entry: str) -> int | None:
@@ -54,7 +75,18 @@ def _needs_a_user(statement: Statement, block: Block) -> bool:
     nodes = ast.walk(statement.node)
     if any(getattr(node, "attr", None) in _NEEDS_A_USER_AS_ATTRIBUTE for node in nodes):
         return True
-    return any(each.uses & _NEEDS_A_USER for each in reach_of(statement, block))
+    reached = reach_of(statement, block)
+    return any(each.uses & _NEEDS_A_USER or _is_guarded(each) for each in reached)
+
+
+def _is_guarded(statement: Statement) -> bool:
+    """A main guard compares `__name__`. A logger is only named after it."""
+    comparisons = (node for node in ast.walk(statement.node) if isinstance(node, ast.Compare))
+    return "__name__" in statement.uses and any(
+        getattr(side, "id", "") == "__name__"
+        for each in comparisons
+        for side in [each.left, *each.comparators]
+    )
 
 
 def _shows_off(statement: Statement, block: Block, entry: str, earlier: Block) -> bool:

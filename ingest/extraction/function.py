@@ -4,7 +4,7 @@ import ast
 
 from ingest.extraction.blocks import Stretch
 from ingest.extraction.bodies import as_body
-from ingest.extraction.demos import position_of, without_demo
+from ingest.extraction.demos import position_of, with_module_set_up, without_demo
 from ingest.extraction.needs import Block, is_import, needed, reach_of
 from ingest.extraction.salvage import salvage
 from ingest.extraction.statements import DEFINITIONS, Statement, has_a_body, joined
@@ -36,7 +36,9 @@ def function_answer(texts: list[Stretch], problem: Problem) -> str | None:
 
 
 def _assembled(blocks: list[Block], place: int, entry: str, problem: Problem) -> Block:
-    answer = without_demo(_corrected(blocks[place], blocks[place + 1 :], entry), entry)
+    names = {entry, *problem.test_names}
+    whole = _corrected(blocks[place], blocks[place + 1 :], entry)
+    answer = without_demo(whole, entry)
     others = [*blocks[place + 1 :], *blocks[:place][::-1]]
     # Blocks that only use the answer come last, so that `from solution import ...` is not run.
     usage = [b for b in others if position_of(b, entry) is None and any(entry in s.uses for s in b)]
@@ -47,7 +49,10 @@ def _assembled(blocks: list[Block], place: int, entry: str, problem: Problem) ->
     set_up = answer[: position_of(answer, entry)]
     roots = [each for each in set_up if _acts_by_itself(each)]
     roots += [each for block in [answer, *helpers] for each in block if _is_a_setting(each)]
-    kept = needed([answer, *helpers, *usage], roots, {entry, *problem.test_names})
+    if problem.suite:
+        answer = with_module_set_up(answer, whole, names)
+        roots += [each for each in answer if _may_register(each, answer)]
+    kept = needed([answer, *helpers, *usage], roots, names)
     return sorted(kept, key=_running_order)
 
 
@@ -95,6 +100,15 @@ def _acts_by_itself(statement: Statement) -> bool:
     if isinstance(statement.node, DEFINITIONS):
         return bool(statement.node.decorator_list)
     return not is_import(statement.node)
+
+
+def _may_register(statement: Statement, module: Block) -> bool:
+    """A module can reach a decorated function or a subclass without ever naming it."""
+    if not isinstance(statement.node, DEFINITIONS):
+        return False
+    own = {name for each in module if not is_import(each.node) for name in each.binds}
+    heads = [*statement.node.decorator_list, *getattr(statement.node, "bases", [])]
+    return any(getattr(node, "id", "") in own for head in heads for node in ast.walk(head))
 
 
 def _is_a_setting(statement: Statement) -> bool:

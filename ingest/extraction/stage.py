@@ -20,8 +20,8 @@ _MISSING = """
 
 def extraction_id(problem: Problem, response: str) -> str:
     function = (problem.entry_point, problem.may_be_a_method, problem.stub, problem.preamble)
-    language = [problem.language] * (problem.language != "python")
-    return key_of(VERSION, function, sorted(problem.test_names), response, *language)
+    kind = (problem.language, bool(problem.suite))
+    return key_of(VERSION, function, sorted(problem.test_names), response, kind)
 
 
 def extract_missing(

@@ -1,6 +1,7 @@
 """The records in a problem file or folder, each with its place for error messages."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from warehouse.errors import UserError
 # Written beside the rows by Hugging Face's `save_to_disk`.
 _NOT_PROBLEMS = {"dataset_info.json", "dataset_dict.json", "state.json"}
 _SHARED_FIXTURES = "conftest.py"
+_IMPORTS_A_PROGRAM = re.compile(rb"\b(?:from|import) \.?solution\b")
 
 
 def files_of(source: Path) -> list[Path]:
@@ -42,6 +44,7 @@ def _record_files(source: Path) -> list[Path]:
         return [source]
     files = sorted(_files_below(source))
     if task_folders := set(_task_folders(files)):
+        _refuse_unmarked_tasks(files, task_folders)
         above = {parent for folder in task_folders for parent in folder.parents}
         return [
             path
@@ -68,6 +71,17 @@ def _task_folders(files: list[Path]) -> list[Path]:
     tested = {parent for path in files if path.match(tasks.TEST_FILES) for parent in path.parents}
     folders = [folder for folder in folders if folder not in above]
     return [] if tested.isdisjoint(folders) else folders
+
+
+def _refuse_unmarked_tasks(files: list[Path], task_folders: set[Path]) -> None:
+    for path in (each for each in files if each.match(tasks.TEST_FILES)):
+        if task_folders.isdisjoint(path.parents) and _IMPORTS_A_PROGRAM.search(path.read_bytes()):
+            raise UserError(
+                "these tests belong to no task, so they would never run.",
+                where=path,
+                fix=f"give their folder a {tasks.FOLDER_MARKER}, spelt so, and none in a folder "
+                "below it; or move them out of `source`.",
+            )
 
 
 def _id_of(folder: Path, source: Path) -> str:

@@ -5,6 +5,7 @@ import venv
 import pytest
 
 from ingest.experiment.coder_prompt import with_instruction
+from ingest.extraction.answer import extract_code
 from promptcause.cli import main
 from tests.support.grading import load
 from tests.support.server import model_sections
@@ -167,3 +168,30 @@ def test_a_package_that_the_teams_interpreter_lacks_costs_nothing(study, server,
     assert main(["run", str(study.path)]) == 2
     assert "No module named 'pytest'" in capsys.readouterr().err
     assert not server.requests
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "import logging\nlog = logging.getLogger(__name__)\ndef f(n):\n    log.debug(n)\n    return 2 * n",
+        "STEPS = []\ndef step(g): STEPS.append(g)\ndef f(n): return STEPS[0](n)\n@step\ndef double(n): return 2 * n",
+        "class Step: ...\ndef f(n): return Step.__subclasses__()[0].by * n\nclass Double(Step): by = 2",
+        "def f(n): return 2 if n == 1 else n * f.unit\nf.unit = f(1)",
+        "def f(n): return 2 if n == 1 else n * UNIT\nONE = f(1)\nUNIT = ONE",
+        "import os\nwith open(os.devnull) as file: EXTRA = len(file.read())\ndef f(n): return 2 * n + EXTRA",
+    ],
+)  # fmt: skip
+def test_a_module_keeps_its_set_up_and_loses_its_demonstration(tmp_path, module):
+    problem = load(task(tmp_path, DOUBLES))["task"]
+    demo = "n = int(input())\ndef main(): print(f(n))\n", "\nprint(f(3))\nmain()\n"
+    code = extract_code(f"```python\n{demo[0]}{module}{demo[1]}```", problem)
+    exec(code, names := {"__name__": "solution"})
+    assert names["f"](2) == 4
+    assert "print" not in code
+
+
+@pytest.mark.parametrize("files", [["b/Prompt.md"], ["b/prompt.md", "b/data/prompt.md"]])
+def test_tests_that_belong_to_no_task_are_refused(tmp_path, files):
+    files = ["a/prompt.md", "a/test_it.py", "b/test_it.py", *files]
+    with pytest.raises(UserError, match="belong to no task"):
+        load(write(tmp_path, dict.fromkeys(files, DOUBLES)))
