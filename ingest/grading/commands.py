@@ -9,14 +9,14 @@ from ingest.grading.reports import settled
 from ingest.grading.sandbox.protocol import Command, Job
 from ingest.grading.verdicts import DETAIL_CHARACTERS, TimeLimits, Verdict
 from ingest.grading.worker import Worker
-from ingest.languages.pieces import joined, pieces_of
+from ingest.languages.functions import function_of
 from ingest.languages.registry import LANGUAGES
-from ingest.languages.toolchain import RUN_VARIABLE, Function, Recipe, Toolchain
+from ingest.languages.toolchain import RUN_VARIABLE, Recipe, Toolchain
 from ingest.problems.problem import AssertTest, Problem, StdinTest
 from warehouse.errors import UserError
 from warehouse.keys import key_of
 
-VERSION = 1
+VERSION = 2
 """Raise this when a change here or to a toolchain could give a stored program another outcome."""
 
 BUILD_SECONDS = 30
@@ -68,7 +68,7 @@ def grade_with_toolchain(
 ) -> list[Verdict]:
     toolchain = toolchain_of(problem.language)
     if problem.entry_point:
-        recipe = toolchain.tests(_function(problem, code), memory_mb)
+        recipe = toolchain.tests(function_of(problem, code), memory_mb)
     else:
         recipe = toolchain.script(code, memory_mb)
     try:
@@ -87,24 +87,6 @@ def grade_with_toolchain(
         if verdicts[-1].outcome == "timeout":
             job = job._replace(seconds=limits.after_a_timeout)
     return verdicts
-
-
-def _function(problem: Problem, code: str) -> Function:
-    language = LANGUAGES[problem.language]
-    pieces = pieces_of(code, language)
-    defined = {name for piece in pieces for name in piece.defines}
-    nodes = [node for piece in pieces if problem.entry_point in piece.binds for node in piece.nodes]
-    preamble = pieces_of(problem.preamble, language)
-    first, *rest = (test for test in problem.tests if isinstance(test, AssertTest))
-    return Function(
-        code,
-        problem.entry_point,
-        declarations=[node for node in nodes if node.type not in ("comment", ";")],
-        given=joined([piece for piece in preamble if not piece.binds & defined]),
-        replaced=joined([piece for piece in preamble if piece.binds & defined]),
-        helpers=first.setup[0],
-        tests=[first._replace(setup=first.setup[1:]), *rest],
-    )
 
 
 def _built(worker: Worker, recipe: Recipe) -> dict[str, bytes]:

@@ -31,6 +31,8 @@ class Braces:
     """Nodes whose declarations hold inside them."""
     only_a_name: Pattern[str]
     """Finds a declaration that defines nothing, such as a prototype or an import."""
+    a_type: Pattern[str]
+    """Finds the definition of a type, which the program and its tests must share."""
     demo_names: frozenset[str]
     """Top-level code that uses one of these is a demonstration."""
     setting: Pattern[str]

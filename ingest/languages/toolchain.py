@@ -40,9 +40,13 @@ class Function(NamedTuple):
     declarations: Sequence[Node]
     """The program's top-level nodes that declare or define the function."""
     given: str
-    """The statement's own code, less what the program defines again."""
+    """The statement's own code that goes before the program."""
     replaced: str
-    """The rest of the statement's code, which the tests still use as it was."""
+    """The statement's helpers that the program changes, which the tests still use as they were."""
+    statement: str
+    """All of the statement's code but its types."""
+    types: Sequence[str]
+    """The names of those, which the tests take from the program."""
     helpers: str
     """What the tests' file defines outside the function that holds them."""
     tests: Sequence[AssertTest]

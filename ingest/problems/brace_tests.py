@@ -9,6 +9,8 @@ from ingest.languages.pieces import Piece, joined, pieces_in, pieces_of, walk
 from ingest.problems.problem import AssertTest, BadRecordError, Problem
 
 _ALWAYS_TRUE = re.compile(r"[\w.]*assert\s*\(\s*true\s*(?:,[^()]*)?\)\s*;?")
+_ASSERT_MODULE = re.compile(r"""require\(\s*['"](?:node:)?assert(?:/strict)?['"]""")
+_CANNOT_RUN = re.compile(r"""^import\b(?!\s*\()|require\(\s*['"]node:test['"]""")
 
 
 def split_tests(source: str, problem: Problem, language: Language) -> tuple[AssertTest, ...]:
@@ -27,7 +29,13 @@ def split_tests(source: str, problem: Problem, language: Language) -> tuple[Asse
         )
     # A prototype or an import of the function would hide the program's.
     statements = [piece for piece in statements if problem.entry_point not in piece.binds]
-    asserting = _names_that_assert(statements, set())
+    for piece in (each for each in statements if _CANNOT_RUN.search(each.code)):
+        raise BadRecordError(
+            f"the field `test` has `{piece.code[:60]}`, with which no program could pass.",
+            "write plain asserts, and load modules as in `const assert = require('node:assert')`.",
+        )
+    imported = {n for piece in statements if _ASSERT_MODULE.search(piece.code) for n in piece.binds}
+    asserting = _names_that_assert(statements, imported)
     if holder := _test_function(statements, asserting, braces):
         function, body = holder
         outside = [piece for piece in statements if not function.binds & (piece.uses | piece.binds)]
@@ -45,7 +53,8 @@ def split_tests(source: str, problem: Problem, language: Language) -> tuple[Asse
             )
         if _ALWAYS_TRUE.fullmatch(piece.code):
             continue  # It says nothing of the program, and would be a free pass.
-        calls_it = problem.entry_point in piece.uses and piece is statements[-1]
+        # A last call can still crash. Alone, it would pass any program that does not.
+        calls_it = tests and problem.entry_point in piece.uses and piece is statements[-1]
         if not piece.binds and (calls_it or _can_fail(piece, asserting)):
             tests.append(AssertTest(tuple(setup), piece.text))
             setup = []
@@ -59,7 +68,17 @@ def _test_function(
 ) -> tuple[Piece, Node] | None:
     """Find the function that holds all the tests, such as `main`, and its body."""
     calls = [piece for piece in pieces if not piece.binds and _can_fail(piece, asserting)]
-    for piece in reversed([each for each in pieces if each.defines & asserting]):
+    functions = [each for each in pieces if each.defines & asserting]
+    used = {name for each in functions for name in each.uses}
+    outermost = [each for each in functions if not each.binds & used]
+    outermost = [each for each in outermost if "main" in each.binds] or outermost
+    if not calls and len(outermost) > 1:
+        listing = " and ".join(f"`{min(each.binds)}`" for each in outermost[:2])
+        raise BadRecordError(
+            f"the field `test` defines {listing}, but calls neither.",
+            "call each test function at the top level, or from `main`.",
+        )
+    for piece in functions if calls else outermost:
         is_only_call = len(calls) == 1 and calls[0].code.rstrip(";") == f"{min(piece.binds)}()"
         if is_only_call or not calls:
             nodes = (each for node in piece.nodes for each in walk(node))
@@ -77,7 +96,7 @@ def _names_that_assert(pieces: list[Piece], known: set[str]) -> set[str]:
 
 def _can_fail(piece: Piece, asserting: set[str]) -> bool:
     words = (each for node in piece.nodes for each in walk(node) if not each.child_count)
-    return bool(piece.uses & asserting) or any(
+    return bool(piece.uses & asserting or _ASSERT_MODULE.search(piece.code)) or any(
         word.type == "throw"
         or (word.type.endswith("identifier") and word.text in (b"assert", b"exit", b"abort"))
         for word in words

@@ -1,5 +1,7 @@
 """Reading a record as a problem in the language that it, or else the study, asks for."""
 
+import difflib
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -7,26 +9,22 @@ from typing import Any
 from ingest.languages.registry import LANGUAGES, language_named
 from ingest.problems import humaneval, humaneval_x
 from ingest.problems.layouts import layout_of
-from ingest.problems.problem import BadRecordError, Problem, StdinTest, text_field
+from ingest.problems.problem import BadRecordError, Problem, StdinTest
 from ingest.study.suggestions import suggest
 from warehouse.errors import UserError
 
-# HumanEval-X has no field for the language, and begins each id with it.
-_OTHERS_IN_HUMANEVAL_X = ("Java", "Go", "Rust")
+_OTHER_PROGRAMMING_LANGUAGES = re.compile(
+    r"c|c\+\+ ?\d+|c#|csharp|java ?\d*|kotlin|scala|go|golang|rust|swift|dart|typescript|ruby|php"
+    r"|perl|lua|r|julia|haskell|ocaml|racket|elixir|bash|shell|sql",
+    re.IGNORECASE,
+)
 
 
 def read_problem(problem_id: str, record: dict[str, Any], study_language: str) -> Problem:
     layout = layout_of(record)
-    spelling = text_field(record, "language", required=False).strip()
-    prefix = problem_id.partition("/")[0]
-    if "declaration" in record and (language_named(prefix) or prefix in _OTHERS_IN_HUMANEVAL_X):
-        spelling = spelling or prefix
-    language = language_named(spelling) if spelling else study_language
-    if language is None:
-        raise BadRecordError(
-            f"this problem's language is {spelling!r}, in which programs cannot be graded.",
-            suggest(spelling, LANGUAGES),
-        )
+    # HumanEval-X has no field for the language, and begins each id with it.
+    prefix = problem_id.partition("/")[0] if "declaration" in record else None
+    language = _language_in(record.get("language")) or _language_in(prefix) or study_language
     has_python_tests = "def check(" in str(record.get("test"))
     if layout.read is humaneval_x.read or (
         layout.read is humaneval.read and language != "python" and not has_python_tests
@@ -47,6 +45,20 @@ def refuse_if_none_is_portable(problems: Collection[Problem], study_language: st
             fix="use problems that read standard input, or whose tests are in that language; "
             "or take the key out.",
         )
+
+
+def _language_in(value: object) -> str | None:
+    """Return None if it names no programming language: data sets also use the field for `en`."""
+    spelling = value.strip() if isinstance(value, str) else ""
+    if language := language_named(spelling):
+        return language
+    is_misspelt = difflib.get_close_matches(spelling.lower(), LANGUAGES, cutoff=0.8)
+    if is_misspelt or _OTHER_PROGRAMMING_LANGUAGES.fullmatch(spelling):
+        raise BadRecordError(
+            f"this problem's language is {spelling!r}, in which programs cannot be graded.",
+            suggest(spelling, LANGUAGES),
+        )
+    return None
 
 
 def _translated(problem: Problem, language: str) -> Problem:

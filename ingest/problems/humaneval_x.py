@@ -19,6 +19,7 @@ _STARRED_LINES = re.compile(
     r"/\*+(?P<text>.*\n(?P<margin> +\*)(?!/).*(?:\n(?P=margin)(?!/).*)*)\n *\*/"
 )
 _BLOCK_COMMENT = re.compile(r"/\*+(?P<margin>)(?P<text>(?s:.*?))\*/")
+_USING = re.compile(r"(?m)^using (?:namespace std|std::\w+);")
 _WORDS_IN_A_DESCRIPTION = 5
 
 
@@ -46,6 +47,9 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
         )
     solution = text_field(record, "canonical_solution", required=False)
     references = (_whole(solution, problem, language),) if solution.strip() else ()
+    # Tests may lean on such a line of the reference's, which a program has no reason to repeat.
+    usings = [line for line in _USING.findall(solution) if line not in problem.preamble]
+    test = "\n".join([*usings, test])
     return replace(problem, references=references, tests=split_tests(test, problem, language))
 
 

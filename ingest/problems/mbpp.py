@@ -14,6 +14,12 @@ SANITIZED_FIELDS = ("task_id", "prompt", "test_list")
 
 
 def read(problem_id: str, record: dict[str, Any]) -> Problem:
+    if "assert" in str(record.get("test")):
+        raise BadRecordError(
+            "this record has further tests in `test`, as Hugging Face's copy of MBPP+ does, and "
+            "only those in `test_list` would be run.",
+            "use EvalPlus's own MbppPlus.jsonl, or take out `test` to grade on `test_list` alone.",
+        )
     description = text_field(record, "text" if "text" in record else "prompt")
     code = text_field(record, "code", required=False).replace("\r\n", "\n")
     problem = Problem(problem_id, description, references=(code,) if code.strip() else ())

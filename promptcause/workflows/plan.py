@@ -13,13 +13,15 @@ from analysis.study import MIN_PROBLEMS
 from ingest.experiment.forecast import Forecast, forecast
 from ingest.experiment.ledger import spent_usd
 from ingest.experiment.plan import Plan
+from ingest.grading.commands import toolchain_of
 from ingest.grading.pool import Pool
 from ingest.grading.stage import Grader
-from ingest.inputs import load_inputs
+from ingest.inputs import Inputs, load_inputs
 from ingest.study.factors import REPHRASED
 from ingest.study.loading import Study, load_study
 from ingest.study.settings import Coder
 from warehouse.dictionary import built_in_columns
+from warehouse.errors import UserError
 from warehouse.reading import read
 from warehouse.schema import DRAFT_FOLDER, FILE_NAME, migrate, tables_in
 
@@ -44,7 +46,8 @@ def plan_study(target: Path) -> tuple[list[Estimate], list[str]]:
     study = load_study(target)
     settings, inputs = study.settings, load_inputs(study)
     if not settings.models:
-        return [], ["This study only imports results, so a run calls no model and costs nothing."]
+        is_free = "This study only imports results, so a run calls no model and costs nothing."
+        return [], [is_free, *_missing_tools(inputs)]
     with _stored_work(study) as db, Pool(settings.grading) as unstarted:
         standings = Grader(settings.grading, inputs.problems, unstarted).standings(db)
         plan = Plan(
@@ -56,7 +59,17 @@ def plan_study(target: Path) -> tuple[list[Estimate], list[str]]:
         ]
         if settings.rephraser and any(slot.rephrasing for slot in plan.all_slots()):
             estimates.insert(0, _estimate("(rephraser)", forecast(plan, settings.rephraser), None))
-        return estimates, list(_notes(plan, estimates, spent_usd(db)))
+        return estimates, [*_notes(plan, estimates, spent_usd(db)), *_missing_tools(inputs)]
+
+
+def _missing_tools(inputs: Inputs) -> Iterator[str]:
+    """It is no error, since the replies can be collected here and graded elsewhere."""
+    languages = {each.language for each in inputs.problems.values() if each.tests}
+    for language in sorted(languages - {"python"}):
+        try:
+            toolchain_of(language)
+        except UserError as error:
+            yield f"This machine cannot grade yet: {error.what} Next: {error.fix}"
 
 
 @contextmanager

@@ -190,3 +190,10 @@ def test_mbpp_plus_takes_types_and_what_counts_from_its_asserts(bench, standing)
     found = standing(record(matches, "assert not f('b')", [["b"], ["a"]]))
     assert bench.outcomes(found, "def f(x): return x == 'a'") == ["pass", "pass"]
     assert bench.outcomes(found, "def f(x): return True") == ["wrong", "pass"]
+
+
+def test_mbpp_with_tests_that_would_not_run_is_refused(tmp_path):
+    record = {"task_id": 1, "prompt": "Double it.", "test_list": ["assert f(1) == 2"]}
+    record["test"] = "for n in range(100):\n    assert f(n) == 2 * n"
+    with pytest.raises(UserError, match="further tests in `test`"):
+        load(write_jsonl(tmp_path / "p.jsonl", [record]))

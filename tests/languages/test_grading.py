@@ -174,3 +174,62 @@ def test_compiling_is_bounded(grade, monkeypatch):
     doubling = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40))
     endless = grade(CPP_SCRIPT, f"#define M0\n{doubling}M40\nint main() {{}}")
     assert endless[0].detail == "it does not compile: still running after 0.2 s"
+
+
+@needs_node
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("// Two.\n(async () => { console.assert(await triple(2) === 6) })()", "wrong"),
+        ("setTimeout(async () => console.assert(await triple(2) === 6), 1)", "wrong"),
+        ("if (require.main === module) { console.assert(await triple(2) === 6) }", "wrong"),
+        ("const { equal } = require('assert')\nequal(await triple(2), 6)\nequal(await triple(0), 0)", "wrong pass"),
+    ],
+)  # fmt: skip
+def test_no_assert_is_missed(grade, test, expected):
+    problem = problem_of(JS_RECORD, test=test)
+    later = "const triple = (n) => new Promise((done) => setTimeout(done, 10, %d * n))"
+    assert outcomes(grade(problem, later % 2)) == expected
+    assert outcomes(grade(problem, later % 3)) == expected.replace("wrong", "pass")
+
+
+@needs_node
+def test_a_timer_that_is_left_running_fails_nothing(grade):
+    code = "setInterval(() => {}, 1000)\nconst triple = (n) => 3 * n"
+    assert outcomes(grade(JS, code)) == "pass pass pass"
+
+
+@needs_node
+@pytest.mark.parametrize("repeated", ["", "class Box { constructor(n) { this.n = n } }\n"])
+def test_javascript_shares_the_statements_classes(grade, repeated):
+    problem = problem_of(
+        JS_RECORD,
+        prompt="class Box { constructor(n) { this.n = n } }\nconst ONE = new Box(1)\nconst triple = (box) => {\n",
+        test="require('assert').deepStrictEqual(triple(ONE), new Box(3))\nconsole.assert(triple(new Box(2)).n === 6)",
+    )
+    code = repeated + "const triple = (box) => box instanceof Box && new Box(3 * box.n)"
+    assert outcomes(grade(problem, code)) == "pass pass"
+
+
+@needs_gcc
+def test_cpp_may_repeat_the_statements_types(grade):
+    box = "struct Box { int n; };\nbool operator==(Box a, Box b) { return a.n == b.n; }\n"
+    size = "int size_of(Box box) { return box.n; }\n"
+    problem = problem_of(
+        CPP_RECORD,
+        prompt=f"{box}{size}Box one() {{ return {{1}}; }}\nBox triple(Box box) {{\n",
+        test="int main() { assert(triple(one()) == Box{3}); assert(size_of(triple(Box{2})) == 7); }",
+    )
+    code = f"{box}{size}Box triple(Box box) {{ return {{3 * size_of(box) * one().n}}; }}"
+    assert outcomes(grade(problem, code)) == "pass wrong"
+
+
+@needs_gcc
+def test_cpp_tests_do_not_depend_on_the_programs_style(grade):
+    problem = problem_of(
+        {"task_id": "t", "prompt": "Make a getter.", "entry_point": "getter", "language": "cpp"},
+        canonical_solution="using namespace std;\nfunction<string()> getter(string s) { return [=] { return s; }; }",
+        test='int main() { assert(getter(string("a"))() == "a"); }',
+    )
+    code = "std::function<std::string()> getter(std::string s) { return [s] { return s; }; }"
+    assert outcomes(grade(problem, code)) == "pass"

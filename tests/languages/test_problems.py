@@ -64,12 +64,13 @@ def test_a_prompt_may_be_plain_prose():
     ("changes", "expected"),
     [
         ({"task_id": "Java/0"}, "language is 'Java'"),
+        ({"test": "void a() { assert(triple(1)); } void b() { assert(triple(2)); }"}, "calls neither"),
         ({"prompt": "Triple it."}, "does not end with the opening of a C\\+\\+ function"),
         ({"entry_point": "treble"}, "opens the function `triple`"),
         ({"test": "int main() {"}, "braces do not match"),
         ({"test": "int main() { assert(triple(1)); if (triple(0)) return 1; }"}, "returns early"),
     ],
-)
+)  # fmt: skip
 def test_a_record_that_cannot_be_graded_is_refused(changes, expected):
     with pytest.raises(BadRecordError, match=expected):
         problem_of(CPP_RECORD, **changes)
@@ -111,3 +112,31 @@ def test_features_see_the_comment_and_the_template_but_no_code(prompt):
     parts = split_prose(f"Complete this.\n\n{prompt}\nThink first.", in_docstrings=True)
     prose = " ".join(" ".join(part.text for part in parts if part.is_prose).split())
     assert prose == "Complete this. Return three times the number that is given. Think first."
+
+
+@pytest.mark.parametrize("value", ["en", "zh-CN", "English", 3, ["en"]])
+def test_a_language_that_is_not_for_programming_is_ignored(value):
+    assert problem_of(adding_problem(1) | {"language": value}) == problem_of(adding_problem(1))
+    assert problem_of(CPP_RECORD | {"language": value}).language == "cpp"
+
+
+def test_main_holds_the_tests_wherever_it_stands():
+    test = "void a(); void b();\nint main() { a(); b(); }\n"
+    test += "void a() { assert(triple(1) == 3); }\nvoid b() { assert(triple(2) == 6); }"
+    assert [each.source for each in problem_of(CPP_RECORD, test=test).tests] == ["a();", "b();"]
+
+
+def test_a_file_that_asserts_nothing_has_no_tests():
+    assert not problem_of(JS_RECORD, test="console.log(triple(1) === 3 ? 'ok' : 'FAIL')").tests
+
+
+@pytest.mark.parametrize("line", ["import assert from 'assert'", "const t = require('node:test')"])
+def test_tests_that_no_program_could_pass_are_refused(line):
+    with pytest.raises(BadRecordError, match="no program could pass"):
+        problem_of(JS_RECORD, test=f"{line}\nassert(triple(1) === 3)")
+
+
+@pytest.mark.parametrize("value", ["C#", "java", "javascrpt"])
+def test_another_programming_language_is_refused(value):
+    with pytest.raises(BadRecordError, match=f"language is '{value}'"):
+        problem_of(STDIN | {"language": value})

@@ -11,6 +11,7 @@ from ingest.measuring.security import check_rule_files
 from ingest.measuring.similarity.codebleu import parts_of, profile_of
 from ingest.measuring.syntax import count_syntax_errors, without_comments
 from promptcause.workflows import run
+from promptcause.workflows.plan import plan_study
 from tests.support.problems import CPP_RECORD, JS_RECORD, needs_gcc, needs_node
 from tests.support.studies import ROOT, write_jsonl
 from warehouse.errors import UserError
@@ -53,6 +54,7 @@ def test_a_missing_toolchain_stops_the_run_before_any_request(study, server, mon
     study.write(f'[problems]\nsource = "p.jsonl"\n[design]\nintentions = []\n[[models]]\n{model}')
     monkeypatch.setenv("PATH", str(study.path))
     toolchain_of.cache_clear()
+    assert "`g++`, which grades" in plan_study(study.path)[1][-1]
     with pytest.raises(UserError, match=r"`g\+\+`.* is not on the PATH"):
         run.run_study(study.path)
     assert not server.requests

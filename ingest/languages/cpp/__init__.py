@@ -58,6 +58,7 @@ CPP = Language(
         parameters=frozenset({"parameter_list", "template_parameter_list"}),
         scopes=frozenset({"compound_statement", "field_declaration_list", *_LOOPS}),
         only_a_name=re.compile(r"^[^{=]*\) *;$|^(?:struct|class) \w+;$"),
+        a_type=re.compile(r"^(?:template\s*<[^{]*>\s*|typedef\s+)?(?:struct|class|enum)\b[^(]*\{"),
         demo_names=frozenset({"main"}),
         setting=re.compile(r"^(?:#\s*(?:include\s*<|define)|using namespace)"),
         program=re.compile(r"\b(?:int|signed|int32_t|auto)\s+main\s*\(|(?m:^main\s*\(.*\{)"),

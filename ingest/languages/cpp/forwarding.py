@@ -16,7 +16,9 @@ def forwarder(name: str, declarations: Sequence[Node]) -> str:
     """Return the object's definition, or nothing if the function is not an ordinary one."""
     calls = []
     for node in declarations:
-        parameters = next((each for each in walk(node) if each.type == "parameter_list"), None)
+        # The returned type can have parameters too, as `function<int()>` has.
+        declarators = (each for each in walk(node) if each.type == "function_declarator")
+        parameters = next((each.child_by_field_name("parameters") for each in declarators), None)
         if parameters is None or parameters.has_error:
             return ""
         if node.type == "declaration" and "=" not in _text(parameters):

@@ -68,6 +68,7 @@ JAVASCRIPT = Language(
         parameters=frozenset({"formal_parameters", "arrow_function"}),
         scopes=frozenset({"statement_block", "class_body", "catch_clause", *_LOOPS}),
         only_a_name=re.compile(r"^import\b|^[^(]*= *require\([^)]*\)[\w.;]*$"),
+        a_type=re.compile(r"^class\b|^function [A-Z][^{]*\{\s*this\."),
         demo_names=frozenset({"console", "process", "module", "exports"}),
         setting=re.compile(r"^(?!module|exports|process|window)\w+(?:\.\w+)+ *=(?!=)"),
         program=re.compile(r"\bconsole\.log\b|\bprocess\.stdout\b|\bwrite(?:File)?Sync\b"),

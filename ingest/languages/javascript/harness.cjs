@@ -1,9 +1,12 @@
 // Runs tests.cjs on a program, as RUN_VARIABLE in toolchain.py describes.
 'use strict'
 const { writeSync } = require('fs')
+const { setImmediate, setTimeout } = require('timers')
 const { exit, hrtime, argv: [, , programFile, testCount] } = process
 const [secret, firstTest] = process.env.PROMPTCAUSE_RUN.split(' ')
 delete process.env.PROMPTCAUSE_RUN
+
+const MOST_WAIT_MS = 250
 
 let nextTest = Number(firstTest)
 let started = hrtime.bigint()
@@ -21,11 +24,21 @@ function describe(error) {
   return error instanceof Error ? `${error.name}: ${error.message}` : `a thrown ${typeof error}`
 }
 
+// An assert may stand in a callback. A timer that the program leaves running must not fail it.
+async function callbacks() {
+  await new Promise(setImmediate)
+  await new Promise((resolve) => {
+    process.once('beforeExit', resolve)
+    setTimeout(resolve, MOST_WAIT_MS).unref()
+  })
+  process.removeAllListeners('beforeExit')
+}
+
 async function $test(number, statement) {
   if (number < nextTest) return
   try {
     await statement()
-    await new Promise(setImmediate) // An assert may stand in a callback.
+    await callbacks()
     if (failedAssert === null) report('pass', '')
     else report('wrong', failedAssert)
   } catch (error) {

@@ -12,7 +12,15 @@ _HARNESS = Path(__file__).with_name("harness.cjs")
 _IS_A_MODULE = re.compile(r"(?m)^(?:import\s*[\w{*'\"]|export\s|(?:\w[^\n({]*= *|for )?await\b)")
 # Address space that node reserves as it starts, and hardly uses.
 _RESERVED_MB = 1024
+_IS_A_CALL = re.compile(r"\(|(?!(?:if|for|while|switch|throw)\b)[\w$.]+\s*\(")
+_COMMENTS_ABOVE = re.compile(r"\A(?:\s|//.*|/\*(?s:.*?)\*/)*")
 _DEBIANS_MODULES = "/usr/share/nodejs"
+
+
+def _awaited(statement: str) -> str:
+    """A call may start asynchronous asserts, as `main().catch(...)` does."""
+    is_a_call = _IS_A_CALL.match(_COMMENTS_ABOVE.sub("", statement))
+    return f"await\n{statement}" if is_a_call else statement
 
 
 class Node:
@@ -36,19 +44,21 @@ class Node:
         return Recipe({name: code.encode()}, self._command(memory_mb, name))
 
     def tests(self, function: Function, memory_mb: int) -> Recipe:
-        code, entry = f"{function.given};\n{function.code}\n;", function.entry_point
+        code = f"{function.given};\n{function.code}\n;"
+        names = f"[{', '.join([function.entry_point, *function.types])}]"
         if _IS_A_MODULE.search(code):
-            name, code = "program.mjs", f"{code}export const underTest = {entry}"
+            name, code = "program.mjs", f"{code}export const underTest = {names}"
         else:
-            name, code = "program.cjs", f"{code}module.exports = {{ underTest: {entry} }}"
+            name, code = "program.cjs", f"{code}module.exports = {{ underTest: {names} }}"
         steps = "".join(
             "".join(f"{statement};\n" for statement in test.setup)
-            + f"await $test({number}, async () => {{\n{test.source}\n}});\n"
+            + f"await $test({number}, async () => {{\n{_awaited(test.source)}\n}});\n"
             for number, test in enumerate(function.tests)
         )
         tests = (
-            f"module.exports = async ({{ $test, console, JSON, Math, require }}, {entry}) => {{\n"
-            f"{function.given};\n{function.replaced};\n{{\n{function.helpers};\n{{\n{steps}}}}}}}"
+            f"module.exports = async ({{ $test, console, JSON, Math, require }}, {names}) => {{\n"
+            "require.main = module;\n"  # Tests may stand behind a main guard.
+            f"{function.statement};\n{{\n{function.helpers};\n{{\n{steps}}}}}}}"
         )
         files = {name: code.encode(), "tests.cjs": tests.encode()}
         command = self._command(memory_mb, _HARNESS.name, name, str(len(function.tests)))
