@@ -7,11 +7,10 @@ from typing import NamedTuple
 from analysis.checks import LOSSES, READABLE, TRUNCATED
 from analysis.effects import Effect
 from analysis.phrases import amount, counted, listed, quoted, unit
-from analysis.study import MIN_PROBLEMS, OUTCOMES, REPHRASED, Bools, Check, Level, Observations
+from analysis.study import MIN_PROBLEMS, OUTCOMES, REPHRASED, Check, Level, Observations
 
 # Said of a change that is neither better nor worse, since it may come from what went unmeasured.
 ONLY_WHERE_MEASURED = "only where it could be measured, and that also changes with the wording"
-_TOLERATED_GAP = 0.05
 
 
 class Finding(NamedTuple):
@@ -31,7 +30,11 @@ def describe(
     answered = rows.measured(*{effect.metric.name for effect in effects})
     findings = [
         Finding(
-            _finding(e, e.level.factor in combined, _loses_some(e, rows, answered)), e, explain(e)
+            _finding(
+                e, e.level.factor in combined, rows.loses_some(e.level, e.metric.name, answered)
+            ),
+            e,
+            explain(e),
         )
         for e in sorted((each for each in effects if each.is_finding), key=_importance)
     ] or [Finding(_no_finding(effects))]
@@ -69,16 +72,6 @@ def _combined_factors(rows: Observations, levels: set[Level]) -> set[str]:
         and (rows.has(level.factor, level.name) & rows.is_combination).any()
     }
     return factors if len(factors) > 1 else set()
-
-
-def _loses_some(effect: Effect, rows: Observations, answered: Bools) -> bool:
-    """Say whether the level changes how often the metric can be measured, as for broken code."""
-    level, measured = effect.level, rows.measured(effect.metric.name)
-    here, there = (
-        float(measured[answered & rows.has(level.factor, name)].mean())
-        for name in (level.name, level.reference)
-    )
-    return abs(here - there) > _TOLERATED_GAP
 
 
 def _untested_main_metric(effects: Sequence[Effect]) -> str | None:

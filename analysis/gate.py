@@ -12,11 +12,10 @@ from scipy import special
 
 from analysis.phrases import counted
 from analysis.power import POWER
-from analysis.study import MIN_PROBLEMS, Measure
+from analysis.study import MIN_PROBLEMS, TOLERATED_GAP, Measure
 
 Word = Literal["better", "no worse", "inconclusive", "worse"]
 
-_TOLERATED_GAP = 0.05
 # How much narrower than its distance from the margin an interval must be, to clear it that often.
 _HEADROOM = float(1 + special.ndtri(POWER) / special.ndtri(0.975))
 _MOST_PROBLEMS = 10**7
@@ -54,8 +53,7 @@ def judge(evidence: Evidence, metric: Measure, margin: float) -> Verdict:
     low, high, note = evidence.ci_low, evidence.ci_high, evidence.note
     n = evidence.n_problems
     if low is None and evidence.effect is not None and metric.is_share and n:
-        # A share moves by at most 1 in a problem, so few changed problems mean a small effect.
-        low, high = -_most_share(evidence.n_lower, n), _most_share(evidence.n_higher, n)
+        low, high = _exact_bounds(evidence, metric.sign, evidence.effect)
         note = f"exact bounds: the metric differs in only {counted(evidence.n_varying, 'problem')}"
 
     def verdict(word: Word, needed: int | None = None, why: str | None = note) -> Verdict:
@@ -63,7 +61,7 @@ def judge(evidence: Evidence, metric: Measure, margin: float) -> Verdict:
 
     if low is None or high is None:
         return verdict("inconclusive", _problems_needed(evidence, metric, margin))
-    least, most = sorted(_sign(metric) * end for end in (low, high))
+    least, most = sorted(metric.sign * end for end in (low, high))
     if most < -margin:
         return verdict("worse")
     if least < -margin:
@@ -71,14 +69,23 @@ def judge(evidence: Evidence, metric: Measure, margin: float) -> Verdict:
         return verdict("inconclusive", _problems_needed(evidence, metric, margin), why)
     # The samples that only one side lost could hide a harm, which in a share is as large as they.
     hidden = evidence.lost_gap * metric.is_share
-    if evidence.lost_gap > _TOLERATED_GAP or least - hidden < -margin:
+    if evidence.lost_gap > TOLERATED_GAP or least - hidden < -margin:
         why = f"one side has {evidence.lost_gap:.1%} more of its samples unmeasured than the other"
         return verdict("inconclusive", why=why)
     return verdict("better" if least - hidden > 0 else "no worse")
 
 
-def _sign(metric: Measure) -> int:
-    return -1 if metric.good_direction == "lower" else 1
+def _exact_bounds(evidence: Evidence, sign: int, effect: float) -> list[float]:
+    """A share moves by at most 1 in a problem, so few changed problems mean a small effect.
+
+    And a large loss on them is a loss, however few they are.
+    """
+    n = evidence.n_problems
+    n_harmed, n_helped = (evidence.n_lower, evidence.n_higher)[::sign]
+    n_lost = min(max(-sign * effect * n, 0), n_harmed)  # as if in whole problems
+    least_loss = 1 - _most_share(n - n_lost, n)
+    ends = -_most_share(n_harmed, n), _most_share(n_helped, n) - least_loss
+    return sorted(sign * end for end in ends)
 
 
 def _most_share(count: float, n: float) -> float:
@@ -91,14 +98,14 @@ def _problems_needed(evidence: Evidence, metric: Measure, margin: float) -> int 
     n = evidence.n_problems
     if evidence.effect is None or not n:
         return None
-    distance = abs(_sign(metric) * evidence.effect + margin)
+    distance = abs(metric.sign * evidence.effect + margin)
     if evidence.ci_low is not None and evidence.ci_high is not None:
         needed = _to_narrow((evidence.ci_high - evidence.ci_low) / 2, distance, n)
     else:
         needed = MIN_PROBLEMS * n / evidence.n_varying if evidence.n_varying else math.inf
         if metric.is_share:
             widest = float(special.ndtri(0.975)) * math.sqrt(evidence.n_varying) / n
-            harmed = evidence.n_lower if _sign(metric) > 0 else evidence.n_higher
+            harmed = evidence.n_lower if metric.sign > 0 else evidence.n_higher
             needed = max(needed, _to_narrow(widest, distance, n))
             needed = min(needed, _to_bound(harmed / n, margin, n))
     return max(math.ceil(needed), n + 1) if needed < _MOST_PROBLEMS else None

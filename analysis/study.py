@@ -14,6 +14,8 @@ Texts = NDArray[np.object_]
 
 # Below this, clustered errors are too noisy to put an interval or an edge on.
 MIN_PROBLEMS = 20
+# How much more of one level may go unmeasured than of another, before that could fake an effect.
+TOLERATED_GAP = 0.05
 # The measures of correctness, most important first. They are tied together by arithmetic.
 OUTCOMES = ("solved", "pass_rate", "run_err_rate", "timeout_rate")
 # The factor that sets every rephrasing apart from the original.
@@ -35,6 +37,11 @@ class Level:
     def node(self) -> str:
         return f"{self.factor}={self.name}"
 
+    @property
+    def is_intention(self) -> bool:
+        """Say whether it is an instruction to the study's own rephraser."""
+        return self.randomised and not self.is_template and self.factor != REPHRASED
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -44,6 +51,11 @@ class Measure:
     label: str
     good_direction: Literal["higher", "lower"] | None = None
     is_share: bool = False
+
+    @property
+    def sign(self) -> int:
+        """A metric with no good direction is raised, as the paper raises mutual similarity."""
+        return -1 if self.good_direction == "lower" else 1
 
 
 @dataclass(frozen=True)
@@ -97,6 +109,14 @@ class Observations:
         for name in names:
             found |= np.isfinite(self.values[name])
         return found
+
+    def loses_some(self, level: Level, metric: str, answered: Bools) -> bool:
+        """Say whether a level changes how often the metric can be measured, as for broken code."""
+        sides = [answered & self.has(level.factor, name) for name in (level.name, level.reference)]
+        if not all(side.any() for side in sides):
+            return False
+        here, there = (float(self.measured(metric)[side].mean()) for side in sides)
+        return abs(here - there) > TOLERATED_GAP
 
 
 @dataclass(frozen=True)

@@ -58,8 +58,12 @@ def gather(rng, draw, n_studies, n_problems, loss):
     with duckdb.connect() as db:
         db.execute("create schema marts; create schema results")
         db.from_arrow(pyarrow.table(observations)).create("marts.observations")
-        db.execute("""create table marts.programs as
-            select model, prompt_id, null::varchar as ungraded_reason from marts.observations""")
+        db.execute("""
+            create table marts.programs as select model, prompt_id, rowid as program_id,
+                null::varchar as ungraded_reason from marts.observations;
+            create table marts.program_metrics (program_id bigint);
+            create table marts.missing_prompts (reason varchar, template varchar)
+        """)
         results.write_effects(db, (replace(e, model=e.metric.name, metric=SOLVED) for e in effects))
         return read_evidence(db, SOLVED, NEW)
 

@@ -30,7 +30,7 @@ class Job(Generic[Result]):
 
     def _run(self, work: bytes) -> None:
         with subprocess.Popen(
-            [sys.executable, "-m", __name__],
+            [sys.executable, "-m", __name__, Path.cwd()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=Path(__file__).parents[1],
@@ -47,6 +47,7 @@ class Job(Generic[Result]):
 
 
 def _do_the_work() -> None:
+    os.chdir(sys.argv[1])  # A local model's folder may be named relative to the server's.
     answer = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not mix with the answer.
     work = pickle.load(sys.stdin.buffer)

@@ -1,11 +1,12 @@
 """The paper's Table 5: the original, the best single level and the best combination."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from analysis.optimise.choosing import Choice, Chooser, sign_of
+from analysis.optimise.choosing import Choice, Chooser
 from analysis.optimise.scoring import Gain, Outcomes, measured_gain, predicted_gain
 from analysis.study import MIN_PROBLEMS, Floats, Ints, Measure, Observations, Study
 from analysis.within import Groups
@@ -43,7 +44,7 @@ class Comparison:
 
     def merit(self, arm: Arm) -> tuple[bool, float]:
         """A measured gain goes before a predicted one."""
-        return arm.is_confirmed, sign_of(self.metric) * (arm.gain.value or 0)
+        return arm.is_confirmed, self.metric.sign * (arm.gain.value or 0)
 
 
 def is_shown(gain: Gain, sign: int) -> bool:
@@ -59,6 +60,7 @@ class Optimiser:
         rows = _of_one_source(study, study.models[model])
         is_held_out = np.isin(rows.problems, held_out)
         self._held_out = rows.where(is_held_out)
+        self._rows, self._answered = rows, rows.measured(*(each.name for each in study.metrics))
         self._chooser = Chooser(replace(study, models={model: rows.where(~is_held_out)}), model)
 
     def knows(self, metric: Measure) -> bool:
@@ -116,18 +118,29 @@ class Optimiser:
         prediction = predicted(metric)
         gain = measured(metric) if is_confirmed else prediction
         changes = {guard: (measured if is_confirmed else predicted)(guard) for guard in guards}
-        objection = _objection(metric, gain, changes) or (None if is_confirmed else choice.doubt)
+        objection = (
+            _objection(metric, gain, changes)
+            or self._partial(metric, choice)
+            or (None if is_confirmed else choice.doubt)
+        )
         return Arm(name, levels, gain, prediction.value, changes, is_confirmed, objection)
+
+    def _partial(self, metric: Measure, choice: Choice) -> str | None:
+        """A wording that breaks the hard programs leaves only the easy ones to be measured."""
+        for level in itertools.compress(self._chooser.space.levels, choice.string):
+            if self._rows.loses_some(level, metric.name, self._answered):
+                return f"{level.node} also changes how often the metric can be measured"
+        return None
 
 
 def _objection(metric: Measure, gain: Gain, guards: Mapping[Measure, Gain]) -> str | None:
     if gain.note:
         return f"on the half of the problems that is held out to score it, {gain.note}"
-    if is_shown(gain, -sign_of(metric)):
+    if is_shown(gain, -metric.sign):
         return "it does worse"
-    if not is_shown(gain, sign_of(metric)):
+    if not is_shown(gain, metric.sign):
         return "its interval includes no change"
-    harmed = [guard.name for guard, change in guards.items() if is_shown(change, -sign_of(guard))]
+    harmed = [guard.name for guard, change in guards.items() if is_shown(change, -guard.sign)]
     return f"the guard {harmed[0]} suffers" if harmed else None
 
 

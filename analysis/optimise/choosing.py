@@ -28,11 +28,6 @@ class Choice(NamedTuple):
     """Why the problems that it was chosen on already speak against it."""
 
 
-def sign_of(metric: Measure) -> int:
-    """A metric with no good direction is raised, as the paper raises mutual similarity."""
-    return -1 if metric.good_direction == "lower" else 1
-
-
 class Chooser:
     """It is given only the problems to choose on, so nothing that it learns can flatter a score."""
 
@@ -68,7 +63,7 @@ class Chooser:
         def fitness(bits: Bools) -> Floats:
             price = _PRICE_OF_A_LEVEL * bits.sum(axis=1)
             price += sum(_PRICE_OF_HARM * self._harms(guard, bits) for guard in guards)
-            gains = sign_of(metric) * goal.gains(bits) / scale
+            gains = metric.sign * goal.gains(bits) / scale
             return np.where(bits.any(axis=1), gains - price, -np.inf)
 
         strings = {
@@ -80,12 +75,12 @@ class Chooser:
     def _harms(self, guard: Measure, bits: Bools) -> Bools:
         surrogate = self.surrogate(guard)
         margins = _ERRORS_THAT_SHOW_HARM * surrogate.std_errors(bits)
-        return sign_of(guard) * surrogate.gains(bits) < -margins
+        return guard.sign * surrogate.gains(bits) < -margins
 
     def _doubt(self, metric: Measure, guards: Sequence[Measure], bits: Bools) -> str | None:
         if harmed := [guard.name for guard in guards if self._harms(guard, bits).any()]:
             return f"the guard {harmed[0]} suffers on the problems that it was chosen on"
-        if sign_of(metric) * self.surrogate(metric).gains(bits)[0] <= 0:
+        if metric.sign * self.surrogate(metric).gains(bits)[0] <= 0:
             return "it gains nothing on the problems that it was chosen on"
         return None
 

@@ -27,6 +27,10 @@ _ROUNDING = 1e-9
 _NOTHING_TO_LEARN_FROM = "the study has too few free rewordings that change this metric"
 _NO_SKILL = "on held-out problems, a prompt's features did not foretell this change"
 _NO_ORIGINAL = "this model has no result for the problem's original"
+_LIGHT_EDIT = (
+    "this edit is lighter than 95% of the study's rewordings, so the interval allows for it to "
+    "bring all or none of what rewording itself does"
+)
 _AVERAGE = (
     "The change and its interval are the average for prompts with features like these. One prompt "
     "lands anywhere in the range, and nothing here reads what the prompt means."
@@ -99,20 +103,25 @@ def predicted_change(
     if not predictor:
         return cannot_predict(model, metric, _NOTHING_TO_LEARN_FROM)
     # A line says nothing about what lies past the data, so it is not followed there.
-    inputs = [
-        min(max(changes.get(name, 0.0), spans[name].low), spans[name].high)
-        for name in predictor.features
-    ]
+    inputs = np.array(
+        [
+            min(max(changes.get(name, 0.0), spans[name].low), spans[name].high)
+            for name in predictor.features
+        ]
+    )
     limit = 1.0 if metric.is_share else math.inf
 
     def possible(value: float) -> float:
         return min(max(value, -limit), limit)
 
     centre, change = 0.0, cannot_predict(model, metric, _NO_SKILL)
-    if estimate := predictor.predict(np.array(inputs)):
-        centre, interval = estimate.value, estimate.interval()
+    if estimate := predictor.predict(inputs, depth := predictor.depth(inputs)):
+        centre, note = estimate.value, _LIGHT_EDIT if depth < 1 else None
+        extremes = [predictor.predict(inputs, 0), predictor.predict(inputs, 1)] if note else []
+        intervals = [each.interval() for each in (estimate, *extremes) if each]
+        margin = max(max(centre - each.low, each.high - centre) for each in intervals)
         change = Change(
-            model, metric, possible(centre), possible(interval.low), possible(interval.high)
+            model, metric, *map(possible, (centre, centre - margin, centre + margin)), note=note
         )
     return replace(
         change,

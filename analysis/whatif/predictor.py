@@ -20,6 +20,7 @@ _FOLDS = 5
 _PENALTIES = np.logspace(-4, 2, 7)  # for columns of unit length
 # Folds share their training rows and the best penalty is picked, so the test is too easily passed.
 _SKILL_P_VALUE = 0.001
+_LIGHTEST_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,24 @@ class Predictor:
     weights: Floats | None = None  # by fold and feature
     intercept: Estimate | None = None
     slope: Estimate | None = None
+    scales: Sequence[float] = ()  # each feature's largest change
+    lightest: float = 0.0  # the distance from their original that nearly all rewordings went
 
-    def predict(self, changes: Floats) -> Estimate | None:
-        """Return the average change of prompts like this one, whose features changed so."""
+    def depth(self, changes: Floats) -> float:
+        """Return how much of a rewording an edit is: 0 for none, and 1 for one like the study's."""
+        if not self.lightest:
+            return 1.0
+        return min(1.0, float(_distances(changes, self.scales)) / self.lightest)
+
+    def predict(self, changes: Floats, depth: float = 1.0) -> Estimate | None:
+        """Return the average change of prompts like this one, whose features changed so.
+
+        The intercept is what rewording at all does, and counts as far as the edit has `depth`.
+        """
         if self.weights is None or not self.intercept or not self.slope:
             return None
         scores = self.weights @ changes
-        estimate = self.intercept + self.slope.scaled(float(scores.mean()))
+        estimate = self.intercept.scaled(depth) + self.slope.scaled(float(scores.mean()))
         # The folds disagree about an unusual prompt. Their spread is a jackknife of the score.
         doubt = self.slope.value * (scores - scores.mean()) * np.sqrt(1 - 1 / len(scores))
         return replace(estimate, errors=np.append(estimate.errors, doubt))
@@ -63,12 +75,21 @@ def fit_predictors(
         inputs, outcomes = rewordings.changes(features), rewordings.changes(metrics)
         folds = draw_folds(problems, _FOLDS, rng)
         weights = _ridge_by_fold(blocks.deviations(inputs), blocks.deviations(outcomes), folds)
+        scales = np.abs(inputs).max(axis=0).tolist()
+        distances = _distances(inputs, scales)
+        lightest = np.quantile(distances[distances > 0], _LIGHTEST_SHARE) if any(scales) else 0
         for metric, outcome, own in zip(metrics, outcomes.T, weights, strict=True):
             scores = np.einsum("rf,rf->r", inputs, own[folds])
             predictor = _calibrated(metric, rewordings, scores, outcome)
-            yield (
-                replace(predictor, features=features, weights=own) if predictor.slope else predictor
-            )
+            if predictor.slope:
+                predictor = replace(predictor, features=features, weights=own)
+                predictor = replace(predictor, scales=scales, lightest=float(lightest))
+            yield predictor
+
+
+def _distances(changes: Floats, scales: Sequence[float]) -> Floats:
+    distances: Floats = (np.abs(changes) / [each or np.inf for each in scales]).sum(axis=-1)
+    return distances
 
 
 def _ridge_by_fold(inputs: Floats, outcomes: Floats, folds: Ints) -> Floats:

@@ -146,6 +146,4 @@ def _notes(levels: Sequence[Level], shifts: Mapping[str, float]) -> Iterator[str
 
 
 def _has_intention(levels: Sequence[Level]) -> bool:
-    return any(
-        level.randomised and not level.is_template and level.factor != REPHRASED for level in levels
-    )
+    return any(level.is_intention for level in levels)

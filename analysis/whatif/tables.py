@@ -31,7 +31,8 @@ _COLUMNS = {
         model varchar, feature varchar, low double, high double, reach double, in_graph boolean""",
     "results.whatif_predictors": f"""
         model varchar, metric varchar, residual_low double, residual_high double, r2 double,
-        features varchar[], weights double[][], intercept {_ESTIMATE}, slope {_ESTIMATE}""",
+        features varchar[], weights double[][], intercept {_ESTIMATE}, slope {_ESTIMATE},
+        scales double[], lightest double""",
 }
 TABLES = tuple(_COLUMNS)
 # An edge that fewer of its link's resamples point this way may well run the other way.

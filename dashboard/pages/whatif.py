@@ -95,12 +95,14 @@ def _show_prediction(warehouse: Warehouse, question: Question, answer: Answer, m
 
 def _judge(warehouse: Warehouse, question: Question, change: Change) -> tuple[Verdict, str]:
     """One level keeps the verdict of the other pages, which allows for all that were tested."""
-    if len(question.levels) == 1 and not question.shifts:
-        [level], effects = question.levels.items(), load_effects(warehouse)
+    effects, direction = load_effects(warehouse), change.metric.good_direction
+    for level in question.levels.items():
         key = [change.model, *level, change.metric.name]
-        for verdict in effects[(effects[KEY] == key).all(axis=1)].verdict:
-            return verdict, verdict.words
-    direction = change.metric.good_direction
+        for effect in effects[(effects[KEY] == key).all(axis=1)].itertuples():
+            if len(question.levels) == 1 and not question.shifts:
+                return effect.verdict, effect.verdict.words
+            if effect.is_partial:  # Adding another level does not make it better or worse.
+                direction = None
     verdict = verdict_of(change.change or 0, change.ci_low, change.is_clear, direction)
     words = f"{verdict.words} on average" if question.prompt else f"Likely {verdict.words.lower()}"
     return verdict, words

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from analysis.phrases import counted
-from analysis.study import REPHRASED
 from analysis.whatif.answers import Answer, Choices
 from dashboard.data import Warehouse
 from dashboard.labels import load_labels
@@ -14,7 +13,7 @@ from dashboard.spending import offer, study_folder
 from dashboard.widgets import html, note, section
 from dashboard.word_diff import word_diff
 from promptcause.workflows.trials import TrialResult, preview_trial, run_trial
-from promptcause.workflows.whatif import Question, ask
+from promptcause.workflows.whatif import Question, against_the_original, ask
 
 _ARMS = {"original": "The original", "trial": "Your wording"}
 
@@ -42,16 +41,10 @@ def show_trial(
     warehouse: Warehouse, question: Question, answer: Answer, problem_id: str, result: TrialResult
 ) -> None:
     section("Outcome and prediction", f"On {problem_id}, against its original prompt.")
-    _show_outcome(warehouse, _against_the_original(warehouse, question, answer), result)
+    if (whole := against_the_original(warehouse.path, question)) != question:
+        answer = ask(warehouse.path, whole)
+    _show_outcome(warehouse, answer, result)
     _show_programs(result, language_of(warehouse, problem_id))
-
-
-def _against_the_original(warehouse: Warehouse, question: Question, answer: Answer) -> Answer:
-    """A trial is measured against the original, so its prediction must count the rephrasing."""
-    intentions = warehouse.query("select factor from marts.factors where kind = 'intention'")
-    if not question.levels.keys() & set(intentions.factor):
-        return answer
-    return ask(warehouse.path, Question(levels={**question.levels, REPHRASED: "yes"}))
 
 
 def _show_outcome(warehouse: Warehouse, answer: Answer, result: TrialResult) -> None:

@@ -38,16 +38,24 @@ _EVIDENCE = """
         from problems group by model
     ),
     samples as (
-        select model, is_level, value is null or coalesce(
-            ungraded_reason in ('no_reply', 'prompt_too_long', 'filtered'), false
-        ) as is_lost
+        select model, prompt_id, is_level, value is null
+            or coalesce(ungraded_reason in ('no_reply', 'prompt_too_long', 'filtered'), false)
+            -- An average hides the samples that it had to leave out, such as unparsable ones.
+            or (own is null and count(own) over (partition by model, prompt_id) > 0) as is_lost
         from observed join marts.programs using (model, prompt_id)
+        left join (select program_id, {own} as own from marts.program_metrics) using (program_id)
+    ),
+    prompts as (
+        select model, is_level, avg(is_lost::integer) as lost
+        from samples group by model, prompt_id, is_level
+        union all
+        select counts.model, failed.{factor} = $level, 1
+        from counts, marts.missing_prompts as failed
+        where failed.{factor} in ($level, $reference) and reason != 'no_prose'
     ),
     losses as (
-        select model, abs(
-            avg(is_lost::integer) filter (is_level) - avg(is_lost::integer) filter (not is_level)
-        ) as gap
-        from samples group by model
+        select model, abs(avg(lost) filter (is_level) - avg(lost) filter (not is_level)) as gap
+        from prompts group by model
     )
     select model, effect, ci_low, ci_high, note, coalesce(columns(counts.* exclude (model)), 0),
         coalesce(gap, 0)
@@ -78,7 +86,9 @@ def check_level(
 
 
 def read_evidence(db: duckdb.DuckDBPyConnection, metric: Measure, level: Level) -> list[Evidence]:
-    query = _EVIDENCE.format(factor=identifier(level.factor), metric=identifier(metric.name))
+    factor, name = identifier(level.factor), identifier(metric.name)
+    has_samples = metric.name in db.table("marts.program_metrics").columns
+    query = _EVIDENCE.format(factor=factor, metric=name, own=name if has_samples else "null")
     names = {"factor": level.factor, "level": level.name, "reference": level.reference}
     return [Evidence(*row) for row in db.execute(query, names | {"metric": metric.name}).fetchall()]
 

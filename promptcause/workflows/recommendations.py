@@ -12,7 +12,6 @@ import analysis
 from analysis.marts import GRAPH_TABLES, read_study
 from analysis.optimise import advice
 from analysis.optimise.arms import Comparison, Optimiser, is_shown
-from analysis.optimise.choosing import sign_of
 from analysis.optimise.reading import held_out_problems, read_confirmations
 from analysis.optimise.scoring import Gain
 from ingest.experiment.rephrasing import standing_instruction
@@ -79,7 +78,7 @@ class Adviser:
                 {
                     "metric": guard.name,
                     **dict(zip(("effect", "ci_low", "ci_high"), _numbers(change), strict=True)),
-                    "suffers": is_shown(change, -sign_of(guard)),
+                    "suffers": is_shown(change, -guard.sign),
                 }
                 for guard, change in arm.guards.items()
             ]

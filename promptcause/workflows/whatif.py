@@ -51,6 +51,14 @@ def ask(warehouse: Path, question: Question) -> Answer:
         return _ask_about_prompt(db, question.prompt, question.problem_id, originals)
 
 
+def against_the_original(warehouse: Path, question: Question) -> Question:
+    """A trial is compared with the original, so its prediction must count the rephrasing."""
+    with _analysed(warehouse) as db:
+        if not any(level.is_intention for level in _levels(db, question.levels)):
+            return question
+    return replace(question, levels={**question.levels, REPHRASED: "yes"})
+
+
 def list_choices(warehouse: Path) -> Choices:
     with _analysed(warehouse) as db:
         return Choices(
@@ -110,7 +118,7 @@ def _levels(db: duckdb.DuckDBPyConnection, chosen: Mapping[str, str]) -> list[Le
         levels.append(factors[factor][name])
     changed = [level for level in levels if level.name != level.reference]
     is_unrephrased = any(level.factor == REPHRASED and level not in changed for level in levels)
-    if is_unrephrased and any(level.randomised and not level.is_template for level in changed):
+    if is_unrephrased and any(level.is_intention for level in changed):
         raise UserError(
             "an intention is an instruction to the rephraser, so the prompt is rephrased.",
             where="--set",

@@ -65,6 +65,35 @@ def test_a_share_that_seldom_changes_is_bounded_exactly():
     assert (unbounded.verdict, unbounded.problems_needed) == ("inconclusive", 400)
 
 
+def test_a_share_that_collapses_in_a_small_study_is_worse():
+    assert judge(few_changes(18, 0, n=30), SOLVED, 0.05).verdict == "worse"
+    failures = replace(SOLVED, good_direction="lower")
+    assert judge(few_changes(0, 18, n=30), failures, 0.05).verdict == "worse"
+    slight = replace(few_changes(18, 0, n=30), effect=-0.06)
+    assert judge(slight, SOLVED, 0.05).verdict == "inconclusive"
+    assert judge(few_changes(3, 0, n=30), SOLVED, 0.05).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "insert into marts.missing_prompts select 0, 'truncated', true, 'kind' from range(120)",
+        """insert into marts.programs select * replace ('broken' || program_id as program_id)
+            from marts.programs where prompt_id::int % 2 = 1""",
+    ],
+    ids=["failed rephrasings", "samples that an average leaves out"],
+)
+def test_what_never_reached_an_observation_counts_as_lost(marts, pairs, loss):
+    marts.fill(pairs, {"tone": ["plain", "kind"]}, ["score"])
+    marts.analyse()
+    marts.db.execute("""create or replace table marts.program_metrics as
+        select program_id, 1.0 as score from marts.programs""")
+    marts.db.execute(loss)
+    score, kind = Measure("score", "score", "higher"), Level("tone", "kind", "plain", True)
+    found = judge(*read_evidence(marts.db, score, kind), score, 0)
+    assert found.verdict == "inconclusive" and "50.0% more" in found.note
+
+
 def test_replies_that_only_one_side_lost_cannot_pass_it(marts, pairs):
     marts.fill(pairs, {"tone": ["plain", "kind"]}, ["score"])
     marts.analyse()

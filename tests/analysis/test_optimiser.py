@@ -245,6 +245,16 @@ def test_a_metric_that_only_the_original_has_recommends_nothing_new(marts, pairs
     assert row["arm"] == "original" and "cannot tell" in row["sentence"]
 
 
+def test_a_wording_that_only_loses_its_worst_programs_is_not_recommended(marts, pairs):
+    luck = np.random.default_rng(0).normal(size=len(pairs))
+    survivors = np.where((pairs.tone == "kind") & (luck < 0), np.nan, luck)
+    marts.fill(pairs.assign(score=survivors, other=luck), TONES, ["score", "other"])
+    write_recommendations(marts.db)
+    single = marts.row("recommendations", "metric = 'score' and arm = 'single'")
+    assert single["ci_low"] > 0 and not single["recommended"]
+    assert "tone=kind also changes how often" in single["note"]
+
+
 def test_a_gain_without_spread_is_not_spelt_to_nine_decimals(marts, pairs):
     marts.fill(pairs.assign(score=pairs.tone == "kind"), TONES, ["score"])
     assert (

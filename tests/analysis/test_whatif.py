@@ -23,7 +23,7 @@ from analysis.whatif.sums import summed_change
 from analysis.whatif.terms import Term, compressed, total
 from benchmarks.whatif_coverage import answer, in_range, paste
 from promptcause.cli import main
-from promptcause.workflows.whatif import Question, ask
+from promptcause.workflows.whatif import Question, against_the_original, ask
 from tests.analysis.conftest import Marts, Simulated
 from warehouse.errors import UserError
 
@@ -82,6 +82,12 @@ def test_a_combination_against_the_original_matches_pyfixest_and_the_truth(store
     assert holds(change, (truth.means(chosen[:-1], True) - truth.means(0 * chosen[:-1], False))[-2])
     assert "this combination was tried on" in change.outside[0]
     assert first(stored, {"length": "short", "formal": "yes"}).outside == ()
+
+
+def test_a_trial_of_an_intention_is_predicted_with_its_rephrasing(stored):
+    short, plain = Question({"length": "short"}), Question({"length": "none"})
+    assert against_the_original(stored.path, short).levels == {**short.levels, "rephrased": "yes"}
+    assert against_the_original(stored.path, plain) == plain
 
 
 def test_a_shift_is_the_total_effect_and_its_paths_add_up_to_it(stored):
@@ -262,3 +268,22 @@ def test_a_new_prompt_is_predicted_only_with_skill_and_lands_in_its_range(weight
         assert holds(predict(2), 2) and predict(1e6) == predict(spans["f0"].high)
     else:
         assert predict(2).change is None and predict(2).note.startswith("cannot predict")
+
+
+def test_a_light_edit_is_not_blamed_for_what_rephrasing_does():
+    """Every rephrasing of the study costs 1, whatever its features. A comma need not."""
+    *columns, luck = np.random.default_rng(0).normal(size=(9, 1000))
+    is_rephrased = np.arange(1000) % 10 > 0
+    values = {f"f{i}": column for i, column in enumerate(columns)}
+    values["score"] = columns[0] - is_rephrased + luck / 2
+    _, fitted = fit_plain(values, is_combination=is_rephrased)
+    with duckdb.connect() as db:
+        db.execute("create schema results")
+        tables.write(db, {MODEL: fitted})
+        predictor, spans = tables.read_predictors(db)[MODEL, "score"], tables.read_spans(db)[MODEL]
+
+    light = predicted_change(MODEL, SCORE, predictor, {"f1": 0.01}, spans)
+    assert abs(light.change) < 0.05 and light.ci_low < -0.9 and not light.is_clear
+    assert "lighter than" in light.note
+    usual = predicted_change(MODEL, SCORE, predictor, {f"f{i}": 1 for i in range(1, 8)}, spans)
+    assert holds(usual, -1) and usual.is_clear and usual.note is None

@@ -3,6 +3,7 @@
 import os
 import time
 from functools import partial
+from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
@@ -22,6 +23,12 @@ def test_a_job_gives_its_result_or_says_why_not(tmp_path):
         finished(Job(partial(find_warehouse, tmp_path))).failure[0] == "there is no warehouse here."
     )
     assert finished(Job(partial(os._exit, 1))).failure[0] == "the work ended unexpectedly."
+
+
+def test_a_job_finds_relative_paths_as_the_server_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "w.duckdb").touch()
+    assert finished(Job(partial(find_warehouse, Path("w.duckdb")))).result == Path("w.duckdb")
 
 
 def _script():
