@@ -5,7 +5,7 @@ more than the margin passes at most 2.5% of the time, and one that is not is cal
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from scipy import special
@@ -50,11 +50,15 @@ class Verdict(NamedTuple):
 
 
 def judge(evidence: Evidence, metric: Measure, margin: float) -> Verdict:
+    differing = f"the metric differs in only {counted(evidence.n_varying, 'problem')}"
+    if evidence.ci_low is not None and evidence.n_varying < MIN_PROBLEMS:
+        # Other levels vary enough to earn it an interval, but that says nothing about these two.
+        evidence = replace(evidence, ci_low=None, ci_high=None, note=differing)
     low, high, note = evidence.ci_low, evidence.ci_high, evidence.note
     n = evidence.n_problems
     if low is None and evidence.effect is not None and metric.is_share and n:
         low, high = _exact_bounds(evidence, metric.sign, evidence.effect)
-        note = f"exact bounds: the metric differs in only {counted(evidence.n_varying, 'problem')}"
+        note = f"exact bounds: {differing}"
 
     def verdict(word: Word, needed: int | None = None, why: str | None = note) -> Verdict:
         return Verdict(evidence.model, word, evidence.effect, low, high, n, needed, why)

@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 
 from analysis.gate import Evidence, Verdict, judge
-from analysis.study import Level, Measure
+from analysis.study import REPHRASED, Level, Measure
 from analysis.whatif import lookups
 from ingest.study.loading import STUDY_FILE, load_study
 from promptcause.workflows.freshness import is_finished, is_up_to_date, key_of_inputs
@@ -19,7 +19,7 @@ _EVIDENCE = """
     with observed as (
         select model, prompt_id, problem_id, {factor} = $level as is_level,
             if(isfinite({metric}), {metric}, null) as value
-        from marts.observations where {factor} in ($level, $reference)
+        from marts.observations where {is_compared}
     ),
     problems as (
         select
@@ -49,9 +49,9 @@ _EVIDENCE = """
         select model, is_level, avg(is_lost::integer) as lost
         from samples group by model, prompt_id, is_level
         union all
-        select counts.model, failed.{factor} = $level, 1
-        from counts, marts.missing_prompts as failed
-        where failed.{factor} in ($level, $reference) and reason != 'no_prose'
+        select model, {factor} = $level, 1
+        from (select model from counts) as models, marts.missing_prompts
+        where {is_compared} and reason != 'no_prose'
     ),
     losses as (
         select model, abs(avg(lost) filter (is_level) - avg(lost) filter (not is_level)) as gap
@@ -88,7 +88,11 @@ def check_level(
 def read_evidence(db: duckdb.DuckDBPyConnection, metric: Measure, level: Level) -> list[Evidence]:
     factor, name = identifier(level.factor), identifier(metric.name)
     has_samples = metric.name in db.table("marts.program_metrics").columns
-    query = _EVIDENCE.format(factor=factor, metric=name, own=name if has_samples else "null")
+    is_compared = f"{factor} in ($level, $reference)"
+    if level.factor == REPHRASED:  # Its effect is that of the plain rephrasing alone.
+        is_compared += " and is_combination is not true"
+    own = name if has_samples else "null"
+    query = _EVIDENCE.format(factor=factor, metric=name, own=own, is_compared=is_compared)
     names = {"factor": level.factor, "level": level.name, "reference": level.reference}
     return [Evidence(*row) for row in db.execute(query, names | {"metric": metric.name}).fetchall()]
 

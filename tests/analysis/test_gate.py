@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -92,6 +93,24 @@ def test_what_never_reached_an_observation_counts_as_lost(marts, pairs, loss):
     score, kind = Measure("score", "score", "higher"), Level("tone", "kind", "plain", True)
     found = judge(*read_evidence(marts.db, score, kind), score, 0)
     assert found.verdict == "inconclusive" and "50.0% more" in found.note
+
+
+@pytest.mark.parametrize(
+    ("factor", "levels"),
+    [("template", ["old", "new", "other"]), ("rephrased", ["old", "new", "new"])],
+)
+def test_variation_in_other_prompts_lends_no_certainty(marts, factor, levels):
+    """The two never differ on 30 problems, which cannot rule out a loss of 5 points."""
+    place = np.arange(90) % 3
+    frame = pd.DataFrame({"problem_id": np.arange(90) // 3, factor: levels * 30})
+    frame["is_combination"] = (place == 2) & (factor == "rephrased")
+    frame["solved"] = np.where(place == 2, np.random.default_rng(0).random(90), 1.0)
+    marts.fill(frame, {factor: list(dict.fromkeys(levels))}, ["solved"])
+    marts.analyse()
+    [found] = read_evidence(marts.db, SOLVED, Level(factor, "new", "old", True))
+    assert found.ci_low == pytest.approx(0, abs=1e-6)
+    assert judge(found, SOLVED, 0.05).verdict == "inconclusive"
+    assert judge(found, SOLVED, 0.15).verdict == "no worse"
 
 
 def test_replies_that_only_one_side_lost_cannot_pass_it(marts, pairs):

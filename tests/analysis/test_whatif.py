@@ -96,16 +96,15 @@ def test_a_shift_is_the_total_effect_and_its_paths_add_up_to_it(stored):
     assert any(
         abs(pushes[key] - 0.5 * slope) > 0.05 for key, slope in truth.feature_effects.items()
     )
-    n_routes = []
     for feature in stored.features:
         for change in ask(stored.path, Question(shifts={feature: 0.5})).changes:
             assert holds(change, pushes.get((feature, change.metric.name), 0.0))
             assert change.outside == ()
             if change.routes:
                 carried = sum(route.change for route in change.routes)
-                assert change.ci_low < carried < change.ci_high
-                n_routes.append(len(change.routes))
-    assert max(n_routes) > 1
+                assert holds(replace(change, change=carried), pushes[feature, change.metric.name])
+    both = first(stored, {}, {"feature_1": 0.5, "feature_3": 0.5})
+    assert [route.feature for route in both.routes] == ["feature_3", "feature_1"]
     far = first(stored, {}, {"idle": -50})
     assert "99% of rewordings moved `idle`" in far.outside[0] and "does not place" in far.note
 
