@@ -216,7 +216,7 @@ def test_check_gates_a_level_and_refuses_old_or_partial_results(study, edit, tmp
     with duckdb.connect(bare) as db:
         db.execute("delete from marts.programs where problem_id = 'add/1'")
     assert "unfinished" in check(bare, f"{careful} solved")[1]
-    edit("Think first", "Hurry")
+    edit({"Think first": "Hurry"})
     assert "stale" in check(study.path, f"{careful} solved")[1]
 
 
