@@ -83,7 +83,7 @@ def _verdicts(rows: pd.DataFrame) -> list[object]:
 def _baselines(observations: pd.DataFrame, effects: pd.DataFrame) -> list[float]:
     """Average each metric over the prompts that a level was compared with, problem by problem."""
     metrics, problem = list(effects.metric.unique()), ["model", "problem_id"]
-    means = {}
+    means: dict[tuple[str, ...], float] = {}
     for factor, level, reference in set(
         zip(effects.factor, effects.level, effects.reference, strict=True)
     ):

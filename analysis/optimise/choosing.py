@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -34,10 +35,10 @@ class Chooser:
     def __init__(self, study: Study, model: str) -> None:
         self._model, self._rows = model, study.models[model]
         rows = self._rows.only().comparable(self._rows.measured(*(m.name for m in study.metrics)))
-        is_compared = np.zeros(len(study.levels), dtype=np.bool_)
+        levels = []
         if len(rows) and study.levels:
-            is_compared = problems_comparing(rows, study.levels)[0].any(axis=0)
-        levels = [study.levels[i] for i in np.flatnonzero(is_compared)]
+            by_level = problems_comparing(rows, study.levels)[0].T
+            levels = list(compress(study.levels, map(np.any, by_level)))
         self._study = replace(study, levels=levels)
         self._surrogates: dict[str, Surrogate] = {}
 

@@ -1,6 +1,7 @@
 """The wordings to choose from, as the paper's bit strings: one bit for each level."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -39,8 +40,8 @@ class Space:
     def named(self, string: Bools) -> dict[str, str]:
         """Map factor to level for one string. An intention implies `rephrased`, so omit it."""
         shown = string & ~(self.is_rephrased & (string & self.is_intention).any())
-        return {self.levels[i].factor: self.levels[i].name for i in np.flatnonzero(shown)}
+        return {level.factor: level.name for level in compress(self.levels, shown)}
 
     def _with_rephrasing(self, bits: Bools) -> Bools:
-        implied: Bools = bits[:, self.is_intention].any(axis=1)[:, None] & self.is_rephrased
+        implied: Bools = bits[:, self.is_intention].any(axis=1, keepdims=True) & self.is_rephrased
         return bits | implied

@@ -98,4 +98,4 @@ def _fit(sample: Sample, outcome: Floats) -> _Part:
 
 def _noise(sample: Sample, outcome: Floats, design: Floats) -> float:
     left = residuals(outcome, design)
-    return max(float(left @ left) / max(sample.freedom - design.shape[1], 1), 1e-100)
+    return max(float(left @ left / max(sample.freedom - design.shape[1], 1)), 1e-100)

@@ -26,7 +26,7 @@ def level_terms(
     rows = study.models[model].only(*(metric.name for metric in study.metrics))
     for its_rows, metrics in rows_by_metrics(rows, study):
         regression = Regression(design_matrix(its_rows, study.levels), its_rows.problems)
-        for metric in metrics:
-            found = regression.fit(Groups(its_rows.blocks).deviations(its_rows.values[metric]))[-1]
+        for name in metrics:
+            found = regression.fit(Groups(its_rows.blocks).deviations(its_rows.values[name]))[-1]
             # Where the indicator has no coefficient of its own, the levels' effects include it.
-            yield Term(metric, COMBINATION, found.estimate if found else NOTHING)
+            yield Term(name, COMBINATION, found.estimate if found else NOTHING)

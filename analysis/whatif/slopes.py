@@ -109,7 +109,7 @@ class SlopeFinder:
         shifts = _SHIFTS * spread
         curves = [None, *([shifts.tolist(), each.tolist()] for each in _moved(bends, shifts))]
         stretch, found = np.sqrt(n_free / (n_free - rank)), {}
-        for i in np.flatnonzero(is_bent):
+        for i in np.flatnonzero(is_bent).tolist():
             fitted = [each.estimate.scaled(1 / spread) for each in regression.fit(y[:, i]) if each]
             if len(fitted) == len(curves):
                 found[outcomes[i]] = [

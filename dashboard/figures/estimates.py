@@ -20,7 +20,7 @@ def describe(row: Any, metric: str, labels: Labels) -> str:
     """Put an estimate into words, for a tooltip."""
     interval = labels.interval(metric, row.ci_low, row.ci_high)
     change = labels.change(metric, row.effect) + (f" (95% interval {interval})" * bool(interval))
-    baseline, note = getattr(row, "baseline", None), getattr(row, "note", None)
+    baseline, note = getattr(row, "baseline", float("nan")), getattr(row, "note", None)
     return lines(
         f"{row.verdict.words}: {change or 'no estimate'}",
         "" if pd.isna(baseline) else f"From a baseline of {labels.value(metric, baseline)}",

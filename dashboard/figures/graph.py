@@ -87,6 +87,7 @@ def _curve(
 ) -> Curve:
     source, target = labels.of(link.source), labels.of(link.target)
     certainty = "Required by the study" if link.required else f"Confidence {link.confidence:.0%}"
+    dashes: tuple[int, ...]
     if pd.isna(link.weight):
         (colour, dashes), strength = _OPEN, 0.4
         hover = lines(

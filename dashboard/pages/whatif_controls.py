@@ -113,10 +113,12 @@ def edit_prompt(warehouse: Warehouse, choices: Choices) -> Question:
         prompt = st.text_area("Prompt", key="whatif_prompt", height=360) or ""
         with st.container(horizontal=True):
             st.form_submit_button("Predict", type="primary", on_click=write)
-            st.form_submit_button(
-                "Back to the original", on_click=st.query_params.pop, args=["edited", None]
-            )
+            st.form_submit_button("Back to the original", on_click=_forget_edit)
     return Question() if prompt == original else Question(prompt=prompt, problem_id=problem_id)
+
+
+def _forget_edit() -> None:
+    st.query_params.pop("edited", None)
 
 
 def _as_label(words: str) -> str:

@@ -29,7 +29,8 @@ def offer_trial(
         note("A shifted feature is no text that could be sent. Set the sliders back to 0 first.")
         return None
     problem_id = question.problem_id or choose("On the problem", "problem", choices.problems)
-    wording = {"prompt": answer.prompt} if question.prompt else {"levels": dict(question.levels)}
+    prompt, levels = (answer.prompt, None) if question.prompt else (None, dict(question.levels))
+    wording: dict[str, object] = {"prompt": prompt, "levels": levels}
     arguments = {"target": folder, "problem_id": problem_id, "model": model, **wording}
     if not (result := offer("trial", "Run it", preview_trial, run_trial, arguments)):
         return None

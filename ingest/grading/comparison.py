@@ -53,9 +53,11 @@ def same_result(actual: object, expected: object, tolerance: float) -> bool:
             return abs(actual - expected) <= tolerance + _RELATIVE_TOLERANCE * abs(expected)
         except OverflowError:  # An integer too large for a float.
             return False
-    if isinstance(expected, list | tuple) and isinstance(actual, type(expected)):
-        return len(actual) == len(expected) and all(
-            same_result(a, e, tolerance) for a, e in zip(actual, expected, strict=True)
+    if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
+        return (
+            isinstance(actual, type(expected))
+            and len(actual) == len(expected)
+            and all(same_result(a, e, tolerance) for a, e in zip(actual, expected, strict=True))
         )
     if isinstance(expected, dict) and isinstance(actual, dict) and actual.keys() == expected.keys():
         return all(same_result(actual[key], expected[key], tolerance) for key in expected)
