@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.estimates import Estimate, Interval, q_values
 from analysis.phrases import counted
-from analysis.regression import Regression
+from analysis.regression import Coefficient, Regression
 from analysis.study import MIN_PROBLEMS, Bools, Floats, Level, Measure, Observations, Study
 from analysis.within import Groups, design_matrix, problems_comparing
 
@@ -118,7 +118,7 @@ class _Comparison:
             estimate, error = coefficient
             known = (model, level, measure, n, estimate, estimate.value / spread)
             n_effective = self._regression.effective_problems[i]
-            if note := why_no_interval(n, n_varying[i], n_effective, error):
+            if note := why_no_interval(n, n_varying[i], n_effective, coefficient):
                 yield Effect(*known, note=note)
             else:
                 yield Effect(*known, error, estimate.interval())
@@ -136,7 +136,7 @@ class _Comparison:
 
 
 def why_no_interval(
-    n_compared: int, n_varying: int, n_effective: float, std_error: float
+    n_compared: int, n_varying: int, n_effective: float, coefficient: Coefficient
 ) -> str | None:
     needed = f"and it takes {MIN_PROBLEMS} to tell a real change from luck"
     if n_compared < MIN_PROBLEMS:
@@ -149,6 +149,10 @@ def why_no_interval(
         )
     if n_effective < _MIN_EFFECTIVE_PROBLEMS:
         return "a few problems hold most of the prompts, so luck with those could decide the result"
+    estimate, std_error = coefficient
     if np.isnan(std_error):
         return "there are too few prompts for this many levels to tell a real change from luck"
+    if estimate.value == 0 and std_error <= estimate.precision:
+        # The metric can vary with other levels, and the interval would claim an exact zero.
+        return "the two wordings never scored differently, which does not show that they never do"
     return None

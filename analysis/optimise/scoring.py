@@ -51,8 +51,8 @@ def predicted_gain(
     regression = Regression(design, rows.problems)
     if (coefficient := regression.fit(outcome)[pivot]) is None:
         return Gain(note="the held-out problems cannot tell this wording from the original")
-    estimate, error = coefficient
-    note = why_no_interval(n_problems, n_varying, regression.effective_problems[pivot], error)
+    estimate, n_effective = coefficient.estimate, regression.effective_problems[pivot]
+    note = why_no_interval(n_problems, n_varying, n_effective, coefficient)
     return Gain(estimate.value, None if note else estimate.interval(), n_problems, note)
 
 

@@ -208,3 +208,6 @@ def test_a_perfect_fit_makes_no_finding_of_rounding_error(marts, simulated):
     study.fill(marts)
     marts.analyse()
     assert marts.row("effects", "q_value < 0.05")["factor"] == "formal"
+    idle = marts.row("effects", "factor = 'rephrased'")
+    assert idle["effect"] == 0
+    assert pd.isna(idle["ci_low"])  # An interval of no width would claim an exact zero.
