@@ -1,6 +1,7 @@
 # Grades on machines whose own kernel cannot isolate programs, such as macOS.
 FROM python:3.11-slim
-RUN apt-get update && apt-get install -y --no-install-recommends make && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends make nodejs g++ \
+    && rm -rf /var/lib/apt/lists/*
 WORKDIR /promptcause
 COPY . .
 RUN make install

@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: install install-huggingface test lint lock
+.PHONY: install install-huggingface demo test lint lock
 
 install: .venv/installed
 
@@ -14,6 +14,9 @@ install: .venv/installed
 # pip, unlike uv, follows a machine's own settings for where to find the right build of torch.
 install-huggingface: install
 	$(BIN)/pip install --quiet -c requirements.txt -e ".[huggingface]"
+
+demo: install
+	$(BIN)/promptcause demo
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -38,7 +38,9 @@ class Verdict(Enum):
         return self not in (Verdict.UNCLEAR, Verdict.UNTESTED)
 
 
-def verdict_of(change: float, ci_low: float | None, is_clear: bool, good_direction: str | None) -> Verdict:
+def verdict_of(
+    change: float, ci_low: float | None, is_clear: bool, good_direction: str | None
+) -> Verdict:
     if not is_clear:
         return Verdict.UNTESTED if pd.isna(ci_low) else Verdict.UNCLEAR
     if good_direction is None:
