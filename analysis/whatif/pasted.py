@@ -120,9 +120,8 @@ def predicted_change(
         extremes = [predictor.predict(inputs, 0), predictor.predict(inputs, 1)] if note else []
         intervals = [each.interval() for each in (estimate, *extremes) if each]
         margin = max(max(centre - each.low, each.high - centre) for each in intervals)
-        change = Change(
-            model, metric, *map(possible, (centre, centre - margin, centre + margin)), note=note
-        )
+        low, high = possible(centre - margin), possible(centre + margin)
+        change = Change(model, metric, possible(centre), low, high, note=note)
     return replace(
         change,
         range_low=possible(centre + predictor.residual_low),

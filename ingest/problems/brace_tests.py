@@ -44,7 +44,8 @@ def split_tests(source: str, problem: Problem, language: Language) -> tuple[Asse
     if statements and statements[-1].code.startswith("return"):
         statements.pop()
 
-    tests, setup = [], [joined(outside)]
+    tests: list[AssertTest] = []
+    setup = [joined(outside)]
     for piece in statements:
         if any(_returns(node, braces) for node in piece.nodes):
             raise BadRecordError(
