@@ -98,6 +98,7 @@ def _finding(effect: Effect, is_combined: bool, loses_some: bool) -> str:
     assert effect.value is not None and effect.interval is not None
     level, metric, rises = effect.level, effect.metric, effect.value > 0
     near, far = sorted([abs(effect.interval.low), abs(effect.interval.high)])
+    far = min(far, max(1.0, abs(effect.value))) if metric.is_share else far
     # Fine enough that the near end of the range never rounds to zero.
     precision = max(min((far - near) / 2, near * 10), far / 1000)
     size, low, high = (amount(x, metric, precision) for x in (abs(effect.value), near, far))
@@ -125,7 +126,11 @@ def _finding(effect: Effect, is_combined: bool, loses_some: bool) -> str:
 
 def _no_finding(effects: Sequence[Effect]) -> str:
     if not effects:
-        return "Nothing can be said: the study has no factor with two levels, or no metric."
+        return (
+            "Nothing can be said: the study compares no wordings. That takes a metric, and a "
+            "factor with two levels, such as two imported runs that each have their own `levels`. "
+            "marts.observations has the scores."
+        )
     tested = [effect for effect in effects if effect.interval]
     if not tested:
         return _nothing_tested(effects)
@@ -139,7 +144,23 @@ def _no_finding(effects: Sequence[Effect]) -> str:
     return (
         f"{scope} wording made a difference that stands out from luck, but a change in "
         f"{quoted(metric)} of up to {amount(bound, metric, bound)}{unit(metric)} could have gone "
-        f"unnoticed.{caveat}"
+        f"unnoticed.{_only_comparison([e for e in tested if e.metric == metric])}{caveat}"
+    )
+
+
+def _only_comparison(tested: Sequence[Effect]) -> str:
+    """Give an A/B test's result. The largest of many would look like more than the luck it is."""
+    effect = tested[0]
+    if len(tested) > 1 or effect.value is None or effect.interval is None:
+        return ""
+    low, high = effect.interval.low, effect.interval.high
+    size, first, last = (
+        amount(x, effect.metric, (high - low) / 2, signed=True) for x in (effect.value, low, high)
+    )
+    source = "" if effect.level.randomised else " The levels were imported, not randomised here."
+    return (
+        f" {_subject(effect.level)} differs by {size}{unit(effect.metric)} (very likely between "
+        f"{first} and {last}).{source}"
     )
 
 

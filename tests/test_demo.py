@@ -56,7 +56,9 @@ def test_without_a_sandbox_only_recorded_programs_run(study, tmp_path, monkeypat
         patch.setattr(Pool, "start", refuse)
         pool = demo._pool_for_any_kernel(study, study.settings.grading)
     replies = duckdb.read_parquet(str(demo.DEMO / "replies.parquet"))
-    key, response = replies.filter("problem_id notnull")["problem_id, response"].fetchall()[0]
+    key, response = (
+        replies.filter("problem_id notnull").select("problem_id, response").fetchall()[0]
+    )
     problem = load_inputs(study).problems[key]
     recorded = extract_code(response, problem)
     trace = tmp_path / "ran"

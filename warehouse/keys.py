@@ -15,13 +15,14 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def key_of_files(paths: Iterable[Path]) -> str:
-    """Return a key that changes with the path or the content of any of the files."""
+def key_of_files(paths: Iterable[Path], root: Path | None = None) -> str:
+    """Return a key that changes with any file's path or content, but not when `root` is moved."""
     digests = []
-    for path in sorted(paths):
+    for path in paths:
+        name = path.relative_to(root) if root and path.is_relative_to(root) else path
         with path.open("rb") as file:
-            digests.append((str(path), hashlib.file_digest(file, "sha256").hexdigest()))
-    return key_of(digests)
+            digests.append((str(name), hashlib.file_digest(file, "sha256").hexdigest()))
+    return key_of(sorted(digests))
 
 
 def key_of_tables(db: duckdb.DuckDBPyConnection, tables: Iterable[str]) -> str:

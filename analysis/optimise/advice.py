@@ -12,7 +12,7 @@ def sentence(comparison: Comparison) -> str:
     if interval is None or arm.gain.value is None:
         best = max(comparison.rivals, key=comparison.merit)
         return (
-            f"For {quoted(metric)}, keep {_original(comparison)}. The best that was found, "
+            f"For {quoted(metric)}, keep {_original(comparison)}. The alternative, "
             f"{_listing(best)}, is not recommended: {best.objection}."
         )
     precision = max((interval.high - interval.low) / 2, abs(arm.gain.value) / 100)

@@ -118,10 +118,13 @@ class Optimiser:
         prediction = predicted(metric)
         gain = measured(metric) if is_confirmed else prediction
         changes = {guard: (measured if is_confirmed else predicted)(guard) for guard in guards}
+        doubt = None if is_confirmed else choice.doubt
+        # "Too few problems" would make a wording that is known to lose sound promising.
         objection = (
-            _objection(metric, gain, changes)
+            (doubt if gain.note and gain.value is not None else None)
+            or _objection(metric, gain, changes)
             or self._partial(metric, choice)
-            or (None if is_confirmed else choice.doubt)
+            or doubt
         )
         return Arm(name, levels, gain, prediction.value, changes, is_confirmed, objection)
 

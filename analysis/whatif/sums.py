@@ -11,9 +11,11 @@ from analysis.phrases import counted
 from analysis.study import MIN_PROBLEMS, REPHRASED, Floats, Level, Measure
 from analysis.whatif import lookups, tables
 from analysis.whatif.answers import OBSERVED, Answer, Change, Route, cannot_predict, strongest_first
+from analysis.whatif.rewordings import Span
 from analysis.whatif.terms import COMBINATION, JOINT, Term, total
 
 _NO_SLOPE = "`{}` or the metric varies too little on its own, or is too often unmeasured"
+_TOO_FAR = "no rewording in the study moved the feature that far"
 _NOT_A_SUM = "levels saturate or interact here, so this is not the sum of their effects"
 _UNDECIDED = "the graph cannot tell which way some links run, and the interval allows for both"
 
@@ -26,13 +28,17 @@ def answer_sum(
     terms, labels = tables.read_terms(db, causes), lookups.read_feature_labels(db)
     joints = tables.read_joints(db) if is_several else {}
     models, metrics = lookups.read_models(db), lookups.read_metrics(db)
-    outside = _outside(db, models, levels, shifts)
+    spans = tables.read_spans(db) if shifts else {}
+    outside = _outside(db, models, levels)
     changes = []
     for model, metric in itertools.product(models, metrics):
         joint = joints.get((model, metric.name))
         together = joint.amounts(levels) if joint else None
         change = summed_change(model, metric, terms[model], levels, shifts, together, labels)
-        changes.append(replace(change, outside=tuple(outside[model])))
+        shifted = [(s, shifts[name]) for name, s in spans.get(model, {}).items() if name in shifts]
+        if any(abs(by) > max(-span.low, span.high) for span, by in shifted):
+            change = cannot_predict(model, metric, _TOO_FAR)
+        changes.append(replace(change, outside=(*outside[model], *_unusual(shifted))))
     return Answer(changes, _against(levels, shifts), list(_notes(levels, shifts)))
 
 
@@ -98,10 +104,7 @@ def _routes(parts: Sequence[tuple[Term, float]], labels: Mapping[str, str]) -> t
 
 
 def _outside(
-    db: duckdb.DuckDBPyConnection,
-    models: Sequence[str],
-    levels: Sequence[Level],
-    shifts: Mapping[str, float],
+    db: duckdb.DuckDBPyConnection, models: Sequence[str], levels: Sequence[Level]
 ) -> dict[str, list[str]]:
     outside: dict[str, list[str]] = {model: [] for model in models}
     if len(levels) > 1:
@@ -113,13 +116,15 @@ def _outside(
         for model in models:
             if (count := counts.get(model, 0)) < MIN_PROBLEMS:
                 outside[model].append(f"this combination was tried on {counted(count, 'problem')}")
-    for model, spans in (tables.read_spans(db) if shifts else {}).items():
-        outside.setdefault(model, []).extend(
-            f"99% of rewordings moved `{name}` by {span.reach:.3g} or less"
-            for name, span in spans.items()
-            if abs(shifts.get(name, 0.0)) > span.reach
-        )
     return outside
+
+
+def _unusual(shifted: Sequence[tuple[Span, float]]) -> Iterator[str]:
+    for span, by in shifted:
+        if abs(by) > span.reach:
+            yield f"99% of rewordings moved `{span.feature}` by {span.reach:.3g} or less"
+        elif not span.low <= by <= span.high:  # A prompt can grow far more than it can shrink.
+            yield f"rewordings moved `{span.feature}` from {span.low:+.3g} to {span.high:+.3g}"
 
 
 def _against(levels: Sequence[Level], shifts: Mapping[str, float]) -> str:

@@ -4,7 +4,12 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-git show "$1:./template.txt" > template.main.txt
+if [ -n "$(git ls-tree "$1" template.txt)" ]; then
+  git show "$1:./template.txt" > template.main.txt
+else  # The change that adds the gate has no old template. A mistyped BASE must still fail.
+  git rev-parse --verify --quiet "$1^{commit}" > /dev/null
+  cp template.txt template.main.txt
+fi
 promptcause run .
 if cmp -s template.txt template.main.txt; then
   echo "The template is unchanged."

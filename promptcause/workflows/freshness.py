@@ -29,7 +29,8 @@ def key_of_inputs(study: Study) -> str:
                 *own_model_files(study.folder),
                 *_own_files(),
                 *norm_files().values(),
-            ]
+            ],
+            study.folder,
         )
     except OSError as error:
         raise UserError(

@@ -121,7 +121,8 @@ class Bench:
         return Grader(self._study.settings.grading, problems, self._pool)
 
     def _ids(self, order: Order, plan: TrialPlan, trials: Sequence[Trial]) -> dict[Trial, str]:
-        definitions = key_of_files([*project_files(), *own_model_files(self._study.folder)])
+        folder = self._study.folder
+        definitions = key_of_files([*project_files(), *own_model_files(folder)], folder)
         contexts = Contexts(self._study.settings.metrics)
         standings = self._grader(trial.problem_id for trial in trials).standings(self._draft.db)
         return {

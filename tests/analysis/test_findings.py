@@ -56,6 +56,7 @@ def test_without_a_finding_it_says_what_could_hide(marts, pairs):
     effect = marts.row("effects")
     [sentence] = marts.sentences()
     assert f"up to {max(-effect['ci_low'], effect['ci_high']):.2f} could" in sentence
+    assert f"tone=kind differs by {effect['effect']:+.2f} (very likely" in sentence
 
 
 def test_without_intervals_it_says_why(marts, pairs):

@@ -16,10 +16,11 @@ from analysis.simulation.world import LEVELS
 from analysis.study import Measure, Observations, Study
 from analysis.whatif import tables
 from analysis.whatif.pasted import predicted_change
+from analysis.whatif.rewordings import Span
 from analysis.whatif.slopes import SlopeFinder
 from analysis.whatif.stage import fit_whatif
 from analysis.whatif.structure import Structure
-from analysis.whatif.sums import summed_change
+from analysis.whatif.sums import _unusual, summed_change
 from analysis.whatif.terms import Term, compressed, total
 from benchmarks.whatif_coverage import answer, in_range, paste
 from promptcause.cli import main
@@ -106,22 +107,29 @@ def test_a_shift_is_the_total_effect_and_its_paths_add_up_to_it(stored):
     both = first(stored, {}, {"feature_1": 0.5, "feature_3": 0.5})
     assert [route.feature for route in both.routes] == ["feature_3", "feature_1"]
     far = first(stored, {}, {"idle": -50})
-    assert "99% of rewordings moved `idle`" in far.outside[0] and "does not place" in far.note
+    assert "99% of rewordings moved `idle`" in far.outside[0] and far.change is None
+    assert "does not place" in first(stored, {}, {"idle": -0.5}).note
+
+
+def test_a_shift_the_other_way_than_any_rewording_is_flagged():
+    words = Span("words", low=-20, high=300, reach=250, in_graph=True)
+    assert not list(_unusual([(words, 100), (words, -10)]))
+    assert list(_unusual([(words, -100)])) == ["rewordings moved `words` from -20 to +300"]
 
 
 def test_the_command_prints_every_metric_in_each_format(stored, capsys):
-    asked = ["whatif", str(stored.path), "--set", "length=short", "--shift", "idle=-99"]
+    asked = ["whatif", str(stored.path), "--set", "length=short", "--shift", "idle=-0.5"]
     assert main([*asked, "--format", "json"]) == 0
     printed = capsys.readouterr()
     rows = json.loads(printed.out)
     assert [list(row)[:5] for row in rows] == [
         ["model", "metric", "change", "ci_low", "ci_high"]
     ] * 2
-    parts = first(stored, {"length": "short"}), first(stored, {}, {"idle": -99})
+    parts = first(stored, {"length": "short"}), first(stored, {}, {"idle": -0.5})
     assert rows[0]["change"] == pytest.approx(sum(part.change for part in parts))
     assert "against a rephrasing with length=none" in printed.err and "observed" in printed.err
-    assert main(asked) == 0
-    assert "[2] outside the data: 99% of" in capsys.readouterr().out
+    assert main([*asked[:-1], "idle=-99"]) == 0
+    assert "outside the data: 99% of" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

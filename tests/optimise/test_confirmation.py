@@ -204,6 +204,7 @@ def test_check_gates_a_level_and_refuses_old_or_partial_results(study, edit, tmp
     bare = shutil.copy(study.warehouse, tmp_path / "bare.duckdb")
     for target, options, status, said in (
         (study.path, f"{careful} solved", 0, "better"),
+        (shutil.copytree(study.path, tmp_path / "moved"), f"{careful} solved", 0, "better"),
         (bare, f"{careful} run_err_rate --margin 0.1", 0, "no worse"),
         (bare, f"{careful} syn_err", 1, "inconclusive for coder"),
         (bare, f"{careful} syn_err --fail-on worse", 0, "inconclusive"),
