@@ -2,7 +2,7 @@
 
 from analysis.optimise.arms import Arm, Comparison
 from analysis.phrases import amount, counted, quoted, unit
-from analysis.study import REPHRASED
+from analysis.study import REPHRASED, Measure
 
 
 def sentence(comparison: Comparison) -> str:
@@ -13,7 +13,7 @@ def sentence(comparison: Comparison) -> str:
         best = max(comparison.rivals, key=comparison.merit)
         return (
             f"For {quoted(metric)}, keep {_original(comparison)}. The alternative, "
-            f"{_listing(best)}, is not recommended: {best.objection}."
+            f"{_listing(best)}, is not recommended: {best.objection}.{_raw_loss(best, metric)}"
         )
     precision = max((interval.high - interval.low) / 2, abs(arm.gain.value) / 100)
     value, low, high = (
@@ -27,6 +27,14 @@ def sentence(comparison: Comparison) -> str:
         f"{_original(comparison)} is {value}{unit(metric)} (95% interval {low} to {high})."
         + "".join(f" {caveat}" for caveat in _caveats(comparison, arm))
     )
+
+
+def _raw_loss(arm: Arm, metric: Measure) -> str:
+    """Without this, a large loss that has no interval would read as a mere lack of data."""
+    value = arm.gain.value
+    if arm.gain.interval or not value or value * metric.sign > 0:
+        return ""
+    return f" Its raw change is {amount(value, metric, abs(value), signed=True)}{unit(metric)}."
 
 
 def note(comparison: Comparison, arm: Arm) -> str | None:

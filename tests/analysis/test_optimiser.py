@@ -260,3 +260,10 @@ def test_a_gain_without_spread_is_not_spelt_to_nine_decimals(marts, pairs):
     assert (
         "is +1.000 (95% interval +1.000 to +1.000)" in recommendations(marts)["single"]["sentence"]
     )
+
+
+def test_a_loss_without_an_interval_does_not_sound_promising(marts, pairs):
+    few = pairs[pairs.problem_id < 24]
+    marts.fill(few.assign(score=-few.score), TONES, ["score"])
+    sentence = recommendations(marts)["original"]["sentence"]
+    assert "gains nothing" in sentence and "Its raw change is -" in sentence
