@@ -100,15 +100,16 @@ def test_what_never_reached_an_observation_counts_as_lost(marts, pairs, loss):
     [("template", ["old", "new", "other"]), ("rephrased", ["old", "new", "new"])],
 )
 def test_variation_in_other_prompts_lends_no_certainty(marts, factor, levels):
-    """The two never differ on 30 problems, which cannot rule out a loss of 5 points."""
+    """The two hardly differ on 30 problems, which cannot rule out a loss of 5 points."""
     place = np.arange(90) % 3
     frame = pd.DataFrame({"problem_id": np.arange(90) // 3, factor: levels * 30})
     frame["is_combination"] = (place == 2) & (factor == "rephrased")
     frame["solved"] = np.where(place == 2, np.random.default_rng(0).random(90), 1.0)
+    frame.loc[0, "solved"] = 0.99
     marts.fill(frame, {factor: list(dict.fromkeys(levels))}, ["solved"])
     marts.analyse()
     [found] = read_evidence(marts.db, SOLVED, Level(factor, "new", "old", True))
-    assert found.ci_low == pytest.approx(0, abs=1e-6)
+    assert found.ci_low == pytest.approx(0, abs=1e-3)
     assert judge(found, SOLVED, 0.05).verdict == "inconclusive"
     assert judge(found, SOLVED, 0.15).verdict == "no worse"
 

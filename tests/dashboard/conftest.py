@@ -1,7 +1,15 @@
+import sys
+
 import pytest
 
 from dashboard.data import Warehouse
 from tests.support import awkward_study
+
+
+@pytest.fixture(autouse=True)
+def keep_main_module(monkeypatch):
+    """AppTest leaves its script as `__main__`, which a later test's spawned workers would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")
