@@ -1,8 +1,8 @@
 """Grading on HumanEval+: agreement with TaskEval's published verdicts, and speed beside EvalPlus.
 
-    python -m venv /tmp/evalplus-env && /tmp/evalplus-env/bin/pip install evalplus==0.3.1
+    python -m venv evalplus-env && evalplus-env/bin/pip install evalplus==0.3.1
     python -m benchmarks.evalplus HumanEvalPlus.jsonl.gz taskeval.parquet \\
-        [--programs N] [--seed S] [--evalplus /tmp/evalplus-env/bin/python] [--keep FOLDER]
+        [--programs N] [--seed S] [--evalplus evalplus-env/bin/python] [--keep FOLDER]
 
 Both get the same extracted programs, each distinct one once, and run every test (EvalPlus's
 `--test-details`). Both first get the references' results, which they store, and that is timed
