@@ -47,13 +47,14 @@ def is_up_to_date(study: Study, inputs_key: str) -> bool:
         return False
     with read(path) as db:
         return "meta.stages" in tables_in(db, "meta") and is_current(
-            db, "run", _key(db, inputs_key)
+            db, "run", _key(db, inputs_key, key_of_tables(db, _tables(db)))
         )
 
 
 def mark_up_to_date(db: duckdb.DuckDBPyConnection, inputs_key: str) -> None:
-    mark_current(db, "run", _key(db, inputs_key))
-    mark_current(db, "finished", key_of_tables(db, _tables(db)))
+    tables_key = key_of_tables(db, _tables(db))
+    mark_current(db, "run", _key(db, inputs_key, tables_key))
+    mark_current(db, "finished", tables_key)
 
 
 def is_finished(warehouse: Path) -> bool:
@@ -68,13 +69,12 @@ def _tables(db: duckdb.DuckDBPyConnection) -> list[str]:
     return tables_in(db, "raw", "marts", "results")
 
 
-def _key(db: duckdb.DuckDBPyConnection, inputs_key: str) -> str:
+def _key(db: duckdb.DuckDBPyConnection, inputs_key: str, tables_key: str) -> str:
     """The tables count too, so that the next run mends one that was dropped or edited."""
-    tables = _tables(db)
     query = "select distinct language from raw.problems where language != 'python' order by all"
-    languages = db.sql(query).fetchall() if "raw.problems" in tables else []
+    languages = db.sql(query).fetchall() if "raw.problems" in _tables(db) else []
     toolchains = [toolchain_key(language) for (language,) in languages]
-    return key_of(inputs_key, key_of_tables(db, tables), *toolchains)
+    return key_of(inputs_key, tables_key, *toolchains)
 
 
 def _own_files() -> list[Path]:
