@@ -5,18 +5,15 @@ import re
 from decimal import Decimal
 
 from ingest.imports.messages import is_chat, joined
+from ingest.limits import PROMPT
+from warehouse.errors import BadInputError
 
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _VERDICTS = _TRUTHS | {"yes": 1.0, "no": 0.0, "pass": 1.0, "fail": 0.0}
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a"}
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:\d++[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?")
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 NUMBER_FIX = "write plain numbers such as 1234.5, or true and false; leave a missing value empty."
-
-
-class BadCellError(Exception):
-    def __init__(self, what: str, fix: str) -> None:
-        self.what, self.fix = what, fix
 
 
 def as_name(value: object) -> str:
@@ -25,7 +22,9 @@ def as_name(value: object) -> str:
         value = int(value)
     name = "" if value is None or value != value else str(value).strip()
     if not name or isinstance(value, list | dict):
-        raise BadCellError("is empty, or is not a single value", "fill it in, or take the row out.")
+        raise BadInputError(
+            "is empty, or is not a single value", "fill it in, or take the row out."
+        )
     return level_name(as_text(name) or "")
 
 
@@ -36,20 +35,23 @@ def level_name(name: str) -> str:
 
 def as_text(value: object) -> str | None:
     if value is not None and not isinstance(value, str):
-        raise BadCellError("is not text", "give one text in each row.")
+        raise BadInputError("is not text", "give one text in each row.")
     return value and value.encode(errors="replace").decode().replace("\r\n", "\n").replace(
         "\r", "\n"
     )
 
 
 def as_prompt(value: object) -> str | None:
-    return as_text(joined(value) if is_chat(value) else value) or None
+    prompt = as_text(joined(value) if is_chat(value) else value)
+    if prompt and len(prompt) > PROMPT.most:
+        raise BadInputError(f"holds a prompt that is past the limit of {PROMPT}", PROMPT.fix)
+    return prompt or None
 
 
 def as_sample_number(value: object) -> int | None:
     number = NumberColumn().read(value)
     if number is not None and not (number.is_integer() and abs(number) < 2**53):
-        raise BadCellError("is not a whole number", "number the samples, or take the column out.")
+        raise BadInputError("is not a whole number", "number the samples, or take the column out.")
     return None if number is None else int(number)
 
 
@@ -74,9 +76,9 @@ class NumberColumn:
         if not isinstance(value, int | float | Decimal) or not -1e100 < value < 1e100:
             if value != value:
                 return None
-            raise BadCellError(f"holds {str(value)[:40]!r}, not a finite number", NUMBER_FIX)
+            raise BadInputError(f"holds {str(value)[:40]!r}, not a finite number", NUMBER_FIX)
         if not self._low <= value <= self._high:
-            raise BadCellError(
+            raise BadInputError(
                 f"holds {value:g}, but the built-in metric runs from {self._low} to {self._high}",
                 "rescale the column, or rename it to make it a metric of your own.",
             )
@@ -86,10 +88,10 @@ class NumberColumn:
         if text in _VERDICTS or text in _MISSING:
             return _VERDICTS.get(text)
         if not _NUMBER.fullmatch(text):
-            raise BadCellError(f"holds {text[:40]!r}, which is not a number", NUMBER_FIX)
+            raise BadInputError(f"holds {text[:40]!r}, which is not a number", NUMBER_FIX)
         self._marks.update(mark for mark in ".," if mark in text)
         if len(self._marks) == 2:
-            raise BadCellError(
+            raise BadInputError(
                 f"mixes points and commas in its numbers, as in {text!r}", NUMBER_FIX
             )
         if self._doubtful_marks.intersection(text):

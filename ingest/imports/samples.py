@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 from ingest.imports.cells import (
     NUMBER_FIX,
-    BadCellError,
     NumberColumn,
     as_name,
     as_prompt,
@@ -17,7 +16,7 @@ from ingest.imports.sources import Source
 from ingest.imports.table import Row, refuse_repeats
 from ingest.rows import Prompt, Sample
 from warehouse.dictionary import built_in_marks
-from warehouse.errors import UserError
+from warehouse.errors import BadInputError, UserError
 
 Value = TypeVar("Value")
 
@@ -141,7 +140,7 @@ class SampleReader:
             value = value[index] if value else None
         try:
             return read(value)
-        except BadCellError as error:
+        except BadInputError as error:
             column = self._source.settings.columns.get(name, name)
             raise UserError(
                 f"the column `{column}` {error.what}.", where=self._row.place, fix=error.fix

@@ -10,9 +10,9 @@ from ingest.imports.table import Row, Table, column_key
 from ingest.study.factors import designed_factors
 from ingest.study.loading import STUDY_FILE
 from ingest.study.rules import check_rules
-from ingest.study.settings import Import, SettingError, Settings
+from ingest.study.settings import Import, Settings
 from ingest.study.suggestions import suggest
-from warehouse.errors import UserError
+from warehouse.errors import BadInputError, UserError
 
 _OUR_COLUMNS = ("problem_id", "model", "prompt", "response", "sample", "finish_reason")
 
@@ -138,7 +138,7 @@ def _check_names(settings: Settings, sources: Sequence[Source]) -> None:
     completed = settings.model_copy(update={"imports": [source.settings for source in sources]})
     try:
         check_rules(completed, designed_factors(settings))
-    except SettingError as error:
+    except BadInputError as error:
         raise UserError(
             error.what,
             where=f"{STUDY_FILE}, key {error.key}",

@@ -5,7 +5,8 @@ import re
 import sys
 from typing import Any
 
-from ingest.problems.problem import BadRecordError, CallTest, Problem, StdinTest, text_field
+from ingest.problems.problem import CallTest, Problem, StdinTest, text_field
+from warehouse.errors import BadInputError
 
 FIELDS = ("problem_id", "question", "input_output")
 FOLDER_MARKER = "question.txt"
@@ -26,15 +27,15 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     cases = json_field(record, "input_output", dict)
     inputs, outputs = cases.get("inputs", []), cases.get("outputs", [])
     if not isinstance(inputs, list) or not isinstance(outputs, list) or len(inputs) != len(outputs):
-        raise BadRecordError(
+        raise BadInputError(
             "`inputs` and `outputs` in `input_output` are not two lists of the same length.",
             "give one output for each input.",
         )
     if cases and "inputs" not in cases:
-        raise BadRecordError("`input_output` has no `inputs`.", "give `inputs` and `outputs`.")
+        raise BadInputError("`input_output` has no `inputs`.", "give `inputs` and `outputs`.")
     solutions = json_field(record, "solutions", list)
     if not all(isinstance(solution, str) for solution in solutions):
-        raise BadRecordError("`solutions` holds something other than text.", "list programs only.")
+        raise BadInputError("`solutions` holds something other than text.", "list programs only.")
 
     entry_point = text_field(cases, "fn_name", required=False)
     starter = text_field(record, "starter_code", required=False)
@@ -64,12 +65,12 @@ def json_field(record: dict[str, Any], name: str, kind: type) -> Any:
         try:
             value = json.loads(value) if value.strip() else None
         except (ValueError, RecursionError) as error:
-            raise BadRecordError(
+            raise BadInputError(
                 f"`{name}` is not valid JSON: {error}.", "correct it, or leave it empty."
             ) from error
     if value is not None and not isinstance(value, kind):
         shape = "a list" if kind is list else "an object"
-        raise BadRecordError(f"`{name}` is not {shape}.", f"give it as {shape}, in JSON.")
+        raise BadInputError(f"`{name}` is not {shape}.", f"give it as {shape}, in JSON.")
     return value or kind()
 
 
@@ -84,7 +85,7 @@ def _as_text(value: object) -> bytes:
 
 def _call_test(arguments: object, expected: object) -> CallTest:
     if not isinstance(arguments, list):
-        raise BadRecordError(
+        raise BadInputError(
             "an input of this call-based problem is not a list of arguments.",
             "wrap each input in a list, or take out `fn_name` if the program reads standard input.",
         )

@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from ingest.languages.base import Braces, Language
 from ingest.languages.pieces import Piece, joined, pieces_in, pieces_of, walk
-from ingest.problems.problem import AssertTest, BadRecordError, Problem
+from ingest.problems.problem import AssertTest, Problem
+from warehouse.errors import BadInputError
 
 _ALWAYS_TRUE = re.compile(r"[\w.]*assert\s*\(\s*true\s*(?:,[^()]*)?\)\s*;?")
 _ASSERT_MODULE = re.compile(r"""require\(\s*['"](?:node:)?assert(?:/strict)?['"]""")
@@ -23,14 +24,14 @@ def split_tests(source: str, problem: Problem, language: Language) -> tuple[Asse
     outside: list[Piece] = []
     statements = pieces_of(source, language)
     if not all(piece.is_whole for piece in statements):
-        raise BadRecordError(
+        raise BadInputError(
             f"the field `test` is not valid {language.title}: its braces do not match.",
             "correct the test's source.",
         )
     # A prototype or an import of the function would hide the program's.
     statements = [piece for piece in statements if problem.entry_point not in piece.binds]
     for piece in (each for each in statements if _CANNOT_RUN.search(each.code)):
-        raise BadRecordError(
+        raise BadInputError(
             f"the field `test` has `{piece.code[:60]}`, with which no program could pass.",
             "write plain asserts, and load modules as in `const assert = require('node:assert')`.",
         )
@@ -48,7 +49,7 @@ def split_tests(source: str, problem: Problem, language: Language) -> tuple[Asse
     setup = [joined(outside)]
     for piece in statements:
         if any(_returns(node, braces) for node in piece.nodes):
-            raise BadRecordError(
+            raise BadInputError(
                 f"the field `test` returns early, in `{piece.code[:60]}`.",
                 "let each test fail by an assert.",
             )
@@ -75,7 +76,7 @@ def _test_function(
     outermost = [each for each in outermost if "main" in each.binds] or outermost
     if not calls and len(outermost) > 1:
         listing = " and ".join(f"`{min(each.binds)}`" for each in outermost[:2])
-        raise BadRecordError(
+        raise BadInputError(
             f"the field `test` defines {listing}, but calls neither.",
             "call each test function at the top level, or from `main`.",
         )

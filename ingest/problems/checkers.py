@@ -7,12 +7,12 @@ from typing import Any
 
 from ingest.problems.problem import (
     AssertTest,
-    BadRecordError,
     Problem,
     text_field,
 )
 from ingest.problems.sources import parsed
 from ingest.study.text_files import read_text
+from warehouse.errors import BadInputError
 
 _SIGNATURE = "def check(given, expected, actual):"
 
@@ -29,19 +29,19 @@ def with_checker(problem: Problem, record: dict[str, Any], folder: Path) -> Prob
     if not source.strip():
         return problem
     if any(isinstance(test, AssertTest) for test in problem.tests):
-        raise BadRecordError(
+        raise BadInputError(
             "this problem has a checker, but its tests are asserts, which decide by themselves.",
             "take out `checker`, and let the asserts accept every right answer.",
         )
     if "\n" not in source and source.endswith(".py"):
         if folder / source not in checker_files(folder):
-            raise BadRecordError(
+            raise BadInputError(
                 f"there is no checker {source[:80]!r}.",
                 f"name a .py file in {folder}, or in its subfolder `checkers` as checkers/NAME.py.",
             )
         source = read_text(folder / source)
     if not any(_is_the_check(node) for node in parsed(source, "the checker").body):
-        raise BadRecordError(
+        raise BadInputError(
             "the checker defines no function `check` of three arguments.",
             f"start it with `{_SIGNATURE}`, and return whether `actual` is right.",
         )

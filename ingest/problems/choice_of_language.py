@@ -9,9 +9,9 @@ from typing import Any
 from ingest.languages.registry import LANGUAGES, language_named
 from ingest.problems import humaneval, humaneval_x
 from ingest.problems.layouts import layout_of
-from ingest.problems.problem import BadRecordError, Problem, StdinTest
+from ingest.problems.problem import Problem, StdinTest
 from ingest.study.suggestions import suggest
-from warehouse.errors import UserError
+from warehouse.errors import BadInputError, UserError
 
 _OTHER_PROGRAMMING_LANGUAGES = re.compile(
     r"c|c\+\+ ?\d+|c#|csharp|java ?\d*|kotlin|scala|go|golang|rust|swift|dart|typescript|ruby|php"
@@ -54,7 +54,7 @@ def _language_in(value: object) -> str | None:
         return language
     is_misspelt = difflib.get_close_matches(spelling.lower(), LANGUAGES, cutoff=0.8)
     if is_misspelt or _OTHER_PROGRAMMING_LANGUAGES.fullmatch(spelling):
-        raise BadRecordError(
+        raise BadInputError(
             f"this problem's language is {spelling!r}, in which programs cannot be graded.",
             suggest(spelling, LANGUAGES),
         )

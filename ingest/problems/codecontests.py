@@ -3,7 +3,8 @@
 from typing import Any
 
 from ingest.problems.apps import json_field, stdin_test
-from ingest.problems.problem import BadRecordError, Problem, text_field
+from ingest.problems.problem import Problem, text_field
+from warehouse.errors import BadInputError
 
 FIELDS = ("name", "description", "public_tests")
 
@@ -29,7 +30,7 @@ def _pairs(record: dict[str, Any], name: str, left: str, right: str) -> list[tup
     columns = json_field(record, name, dict) or {left: [], right: []}
     lefts, rights = columns.get(left), columns.get(right)
     if not isinstance(lefts, list) or not isinstance(rights, list) or len(lefts) != len(rights):
-        raise BadRecordError(
+        raise BadInputError(
             f"`{left}` and `{right}` in `{name}` are not two lists of the same length.",
             f"give one `{right}` for each `{left}`.",
         )

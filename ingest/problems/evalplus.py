@@ -10,8 +10,9 @@ from typing import Any
 from ingest.problems import humaneval
 from ingest.problems.argument_types import with_types_of
 from ingest.problems.mbpp import example_block
-from ingest.problems.problem import BadRecordError, Problem, ReferenceTest, text_field
+from ingest.problems.problem import Problem, ReferenceTest, text_field
 from ingest.problems.sources import parsed
+from warehouse.errors import BadInputError
 
 FIELDS = ("task_id", "prompt", "entry_point", "canonical_solution", "base_input", "plus_input")
 
@@ -54,7 +55,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     compared_as = compared_as or _compared_as(problem.after, asserts, function)
     tolerance = record.get("atol") or _TOLERANCE
     if not isinstance(tolerance, int | float) or not tolerance > 0:
-        raise BadRecordError("`atol` is not a number of 0 or more.", "correct it, or take it out.")
+        raise BadInputError("`atol` is not a number of 0 or more.", "correct it, or take it out.")
     return replace(
         problem,
         checker=_CHECKERS.get((problem_id, function), ""),
@@ -69,7 +70,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
 def _inputs(record: dict[str, Any], name: str) -> list[list[Any]]:
     inputs = record[name] or []  # One of MBPP+'s is {}.
     if not isinstance(inputs, list) or not all(isinstance(each, list) for each in inputs):
-        raise BadRecordError(f"`{name}` is not a list of lists.", "list each call's arguments.")
+        raise BadInputError(f"`{name}` is not a list of lists.", "list each call's arguments.")
     return inputs
 
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from ingest.problems.asserts import names_in, split_check
-from ingest.problems.problem import BadRecordError, Problem, text_field
+from ingest.problems.problem import Problem, text_field
+from warehouse.errors import BadInputError
 
 FIELDS = ("task_id", "prompt", "entry_point", "test")
 
@@ -18,7 +19,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     prompt = text_field(record, "prompt").replace("\r\n", "\n")
     entry_point = text_field(record, "entry_point")
     if not entry_point.isidentifier():
-        raise BadRecordError(
+        raise BadInputError(
             f"the entry point {entry_point!r} is not a Python name.", "name the function to test."
         )
     problem = Problem(problem_id, prompt, entry_point=entry_point)
@@ -75,12 +76,12 @@ def _with_tests(problem: Problem, source: str, prompt_module: ast.Module) -> Pro
     try:
         module = ast.parse(source)
     except (SyntaxError, ValueError) as error:
-        raise BadRecordError(
+        raise BadInputError(
             f"the field `test` is not valid Python: {error}.", "correct the test's source."
         ) from error
     check = _function_named(module, "check")
     if check is None:
-        raise BadRecordError(
+        raise BadInputError(
             "the field `test` defines no `check` function.",
             "put the asserts inside `def check(candidate):`.",
         )

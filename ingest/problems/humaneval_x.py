@@ -9,7 +9,8 @@ from ingest.languages.pieces import Piece, joined, pieces_of, walk
 from ingest.languages.registry import LANGUAGES
 from ingest.problems import humaneval
 from ingest.problems.brace_tests import split_tests
-from ingest.problems.problem import BadRecordError, Problem, text_field
+from ingest.problems.problem import Problem, text_field
+from warehouse.errors import BadInputError
 
 FIELDS = ("task_id", "prompt", "declaration", "test")
 
@@ -40,7 +41,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     if function.is_whole and len(function.binds) == 1:
         problem = _with_stub(problem, given, function)
     if not re.fullmatch(r"[^\W\d][\w$]*", problem.entry_point):
-        raise BadRecordError(
+        raise BadInputError(
             f"the `prompt` does not end with the opening of a {language.title} function, and "
             "`entry_point` names none.",
             "end the prompt at the function's `{`, or give the function's name as `entry_point`.",
@@ -56,7 +57,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
 def _with_stub(problem: Problem, given: list[Piece], function: Piece) -> Problem:
     (name,) = function.binds
     if problem.entry_point not in ("", name):
-        raise BadRecordError(
+        raise BadInputError(
             f"the `prompt` opens the function `{name}`, but `entry_point` is "
             f"`{problem.entry_point}`.",
             "make them agree, or leave `entry_point` out.",

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ingest.problems import apps, codecontests, evalplus, humaneval, humaneval_x, mbpp, tasks
-from ingest.problems.problem import BadRecordError, Problem
+from ingest.problems.problem import Problem
+from warehouse.errors import BadInputError
 
 
 class Layout(NamedTuple):
@@ -37,14 +38,14 @@ def layout_of(record: dict[str, Any]) -> Layout:
     if fits := [layout for name, layout in LAYOUTS.items() if not missing[name]]:
         return max(fits, key=lambda layout: len(layout.fields))
     if {"description", "test_list"} <= record.keys():
-        raise BadRecordError(
+        raise BadInputError(
             "this is MapCoder's layout, in which a call's arguments are flattened to text, so the "
             "number 1 cannot be told from the string '1' and right programs would fail.",
             "use the same problems in the APPS layout.",
         )
     nearest = min(missing, key=lambda name: len(missing[name]) / len(LAYOUTS[name].fields))
     known = "; ".join(f"{name}: {', '.join(each.fields)}" for name, each in LAYOUTS.items())
-    raise BadRecordError(
+    raise BadInputError(
         f"this record is in no known layout. It is nearest to {nearest}, "
         f"but lacks {', '.join(f'`{field}`' for field in missing[nearest])}.",
         f"give it the fields of one layout ({known}).",

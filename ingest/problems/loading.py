@@ -2,17 +2,16 @@
 
 import heapq
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ingest.problems.checkers import with_checker
 from ingest.problems.choice_of_language import read_problem, refuse_if_none_is_portable
 from ingest.problems.layouts import layout_of
-from ingest.problems.problem import BadRecordError, Problem
+from ingest.problems.problem import Problem
 from ingest.problems.records import folder_of, read_records
 from ingest.study.settings import ProblemSource
-from warehouse.errors import UserError
+from warehouse.errors import BadInputError, UserError, located
 from warehouse.keys import key_of
 
 
@@ -29,7 +28,7 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
 
     def wanted() -> Iterator[tuple[str, dict[str, Any]]]:
         for place, record in read_records(settings.source):
-            with _located(place):
+            with located(place):
                 problem_id = _id_of(record, places)
             places[problem_id] = place
             for field in settings.where.keys() & record.keys():
@@ -45,7 +44,7 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
     )
     chosen = {}
     for problem_id, record in records:
-        with _located(f"{places[problem_id]} (problem {problem_id})"):
+        with located(f"{places[problem_id]} (problem {problem_id})"):
             problem = read_problem(problem_id, record, settings.language)
             problem = with_checker(problem, record, folder_of(settings.source))
         difficulty = record.get("difficulty")
@@ -58,13 +57,13 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
 
 def _id_of(record: object, places: dict[str, str]) -> str:
     if not isinstance(record, dict):
-        raise BadRecordError("this record is not a JSON object.", "give one object per problem.")
+        raise BadInputError("this record is not a JSON object.", "give one object per problem.")
     field = layout_of(record).fields[0]
     if not isinstance(record[field], str | int) or record[field] == "":
-        raise BadRecordError(f"`{field}` is not text or a whole number.", "give the problem an id.")
+        raise BadInputError(f"`{field}` is not text or a whole number.", "give the problem an id.")
     problem_id = str(record[field])
     if problem_id in places:
-        raise BadRecordError(
+        raise BadInputError(
             f"the id {problem_id!r} is already used at {places[problem_id]}.",
             "give each problem its own id, or name a single file as the source.",
         )
@@ -94,11 +93,3 @@ def _refuse_empty_choice(
             where="study.toml, key problems.where",
             fix="loosen the filter.",
         )
-
-
-@contextmanager
-def _located(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BadRecordError as error:
-        raise UserError(error.what, where=place, fix=error.fix) from error

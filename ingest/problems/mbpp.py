@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from ingest.problems.asserts import names_in, split_check
-from ingest.problems.problem import BadRecordError, Problem, text_field
+from ingest.problems.problem import Problem, text_field
 from ingest.problems.sources import parsed, top_level
+from warehouse.errors import BadInputError
 
 FIELDS = ("task_id", "text", "test_list")
 SANITIZED_FIELDS = ("task_id", "prompt", "test_list")
@@ -15,7 +16,7 @@ SANITIZED_FIELDS = ("task_id", "prompt", "test_list")
 
 def read(problem_id: str, record: dict[str, Any]) -> Problem:
     if "assert" in str(record.get("test")):
-        raise BadRecordError(
+        raise BadInputError(
             "this record has further tests in `test`, as Hugging Face's copy of MBPP+ does, and "
             "only those in `test_list` would be run.",
             "use EvalPlus's own MbppPlus.jsonl, or take out `test` to grade on `test_list` alone.",
@@ -58,7 +59,7 @@ def example_block(source: str) -> str:
 def _statements(record: dict[str, Any], name: str) -> list[ast.stmt]:
     sources = record.get(name) or []
     if not isinstance(sources, list) or not all(isinstance(each, str) for each in sources):
-        raise BadRecordError(f"`{name}` is not a list of texts.", "list Python statements in it.")
+        raise BadInputError(f"`{name}` is not a list of texts.", "list Python statements in it.")
     return [node for each in sources for node in parsed(each.strip(), f"`{name}`").body]
 
 
@@ -77,7 +78,7 @@ def _function_under_test(tests: list[ast.stmt], candidates: set[str]) -> str:
     for node in (each for test in tests for each in ast.walk(test)):
         if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in candidates:
             return name
-    raise BadRecordError(
+    raise BadInputError(
         "no test in `test_list` calls a function of the program's.",
         "write tests such as `assert area(2, 3) == 6`.",
     )

@@ -4,6 +4,8 @@ import marshal
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from warehouse.errors import BadInputError
+
 
 class StdinTest(NamedTuple):
     stdin: bytes
@@ -103,18 +105,11 @@ class Problem:
         return self.before + self.description + self.after
 
 
-class BadRecordError(Exception):
-    """A layout's complaint about one record. The loader adds the file and the line."""
-
-    def __init__(self, what: str, fix: str) -> None:
-        self.what, self.fix = what, fix
-
-
 def text_field(record: dict[str, Any], name: str, *, required: bool = True) -> str:
     value = record.get(name)
     if not required and value is None:
         return ""
     if not isinstance(value, str) or (required and not value.strip()):
         fault = "is missing" if value is None else "is empty or is not text"
-        raise BadRecordError(f"the field `{name}` {fault}.", f"give `{name}` as text.")
+        raise BadInputError(f"the field `{name}` {fault}.", f"give `{name}` as text.")
     return value.encode(errors="replace").decode()  # JSON can hold half a character; tables cannot.

@@ -8,10 +8,9 @@ from typing import Any
 
 from ingest.problems import apps, tasks
 from ingest.problems.checkers import checker_files
-from ingest.problems.problem import BadRecordError
 from ingest.study.record_files import ENDINGS, Record, read_record_file
 from ingest.study.text_files import read_text
-from warehouse.errors import UserError
+from warehouse.errors import UserError, located
 
 # Written beside the rows by Hugging Face's `save_to_disk`.
 _NOT_PROBLEMS = {"dataset_info.json", "dataset_dict.json", "state.json"}
@@ -101,7 +100,5 @@ def _read_task(folder: Path, source: Path, files: list[Path]) -> Record:
 def _read_folder(folder: Path, problem_id: str) -> dict[str, Any]:
     paths = {field: folder / name for field, name in apps.FOLDER_FILES.items()}
     texts = {field: read_text(path) for field, path in paths.items() if path.exists()}
-    try:
+    with located(folder):
         return apps.folder_record(problem_id, texts)
-    except BadRecordError as error:
-        raise UserError(error.what, where=folder, fix=error.fix) from error

@@ -3,7 +3,7 @@
 import ast
 import warnings
 
-from ingest.problems.problem import BadRecordError
+from warehouse.errors import BadInputError
 
 
 def parsed(source: str | bytes, what: str) -> ast.Module:
@@ -12,7 +12,7 @@ def parsed(source: str | bytes, what: str) -> ast.Module:
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError) as error:
         line = f" at line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
-        raise BadRecordError(
+        raise BadInputError(
             f"{what} is not valid Python{line}: {error.args[0]}.", "correct its source."
         ) from error
 
@@ -21,5 +21,5 @@ def top_level(reference: str) -> list[ast.stmt]:
     """A reference that does not parse is no error here: it is listed among those that fail."""
     try:
         return parsed(reference, "the reference").body
-    except BadRecordError:
+    except BadInputError:
         return []

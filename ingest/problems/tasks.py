@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ingest.problems.problem import BadRecordError, Problem, PytestCase, Suite
+from ingest.problems.problem import Problem, PytestCase, Suite
 from ingest.problems.sources import parsed, top_level
 from ingest.study.text_files import read_text
+from warehouse.errors import BadInputError
 
 FIELDS = ("task_id",)
 FOLDER_MARKER = "prompt.md"
@@ -38,12 +39,12 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     folder, paths, root = record.path, record.files, record.root
     description = read_text(folder / FOLDER_MARKER)
     if not description.strip():
-        raise BadRecordError(f"{FOLDER_MARKER} is empty.", "describe the task in it.")
+        raise BadInputError(f"{FOLDER_MARKER} is empty.", "describe the task in it.")
     solution = folder / f"{_MODULE}.py"
     reference = read_text(solution) if solution.exists() else ""
     paths = [path for path in paths if path not in (solution, folder / FOLDER_MARKER)]
     if len(paths) > _MOST_FILES or sum(path.stat().st_size for path in paths) > _MOST_BYTES:
-        raise BadRecordError(
+        raise BadInputError(
             f"this task has more than {_MOST_FILES} files or {_MOST_BYTES >> 20} MB.",
             "keep only what its tests need in its folder.",
         )
@@ -58,7 +59,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     sources = [ast.unparse(module) for module in modules]
     names = _wanted_names(modules) or _public_names(solved)
     if not names or not any(_MODULE in source for source in sources):
-        raise BadRecordError(
+        raise BadInputError(
             f"the tests take nothing from the module `{_MODULE}`, so they cannot test a program.",
             f"import what they test, as in `from {_MODULE} import parse`.",
         )

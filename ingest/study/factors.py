@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ingest.study.settings import SettingError, Settings, UserFactor
+from ingest.study.settings import Settings, UserFactor
 from ingest.study.suggestions import suggest
+from warehouse.errors import BadInputError
 
 NONE = "none"
 REPHRASED = "rephrased"
@@ -55,7 +56,7 @@ def _chosen_intentions(settings: Settings) -> dict[str, dict[str, Wording]]:
             continue
         if wish not in offers:
             valid = [offer for offer in offers if not offer.endswith("=yes")]
-            raise SettingError(
+            raise BadInputError(
                 f"there is no intention {wish!r}.", suggest(wish, valid), "design.intentions"
             )
         name, levels = offers[wish]
@@ -70,7 +71,7 @@ def _user_factor(name: str, factor: UserFactor) -> Factor:
     for level_name, level in factor.levels.items():
         has_wording = bool(level.wording and level.wording.strip())
         if has_wording == is_template or (has_wording and len(level.model_fields_set) > 1):
-            raise SettingError(
+            raise BadInputError(
                 f"this level does not suit a factor of kind {factor.kind!r}.",
                 "give a template's level `template` or `system`, and an intention's level a text.",
                 f"{key}.levels.{level_name}",
@@ -78,19 +79,19 @@ def _user_factor(name: str, factor: UserFactor) -> Factor:
         levels[level_name] = Wording(level.wording or level.template_text, level.system_text)
 
     if not is_template and (factor.reference != NONE or NONE in factor.levels):
-        raise SettingError(
+        raise BadInputError(
             "an intention's reference level is always `none`, which gives no instruction.",
             "take out `reference`, and give no level the name `none`.",
             key,
         )
     if factor.reference not in levels:
-        raise SettingError(
+        raise BadInputError(
             f"the reference {factor.reference!r} is not one of the factor's levels.",
             suggest(factor.reference, levels),
             f"{key}.reference",
         )
     if len(set(levels.values())) < 2:
-        raise SettingError(
+        raise BadInputError(
             "this factor has nothing to compare.", "give it at least two levels that differ.", key
         )
     return Factor(name, factor.kind, factor.reference, levels)

@@ -13,10 +13,10 @@ from pydantic import BaseModel, ValidationError
 
 from ingest.study.factors import Factor, designed_factors
 from ingest.study.rules import check_rules
-from ingest.study.settings import SettingError, Settings
+from ingest.study.settings import Settings
 from ingest.study.suggestions import suggest
 from ingest.study.text_files import read_text
-from warehouse.errors import UserError
+from warehouse.errors import BadInputError, UserError
 
 STUDY_FILE = "study.toml"
 
@@ -63,7 +63,7 @@ def load_study(target: Path) -> Study:
         check_rules(settings, factors)
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(error, path, text) from error
-    except SettingError as error:
+    except BadInputError as error:
         raise UserError(error.what, where=f"{path}, key {error.key}", fix=error.fix) from error
     return Study(folder, text, settings, factors)
 
@@ -85,13 +85,13 @@ def _validated(document: dict[str, Any], folder: Path) -> Settings:
         # A misspelt key is also reported as a missing one, and the spelling is the cause.
         fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
-        raise SettingError(*_explained(fault), key.lstrip(".")) from None
+        raise BadInputError(*_explained(fault), key.lstrip(".")) from None
 
 
 def _explained(fault: Mapping[str, Any]) -> tuple[str, str]:
     """Say what is wrong and what to do. The value is never repeated: it might be a key."""
     *section, name = fault["loc"]
-    if isinstance(cause := fault.get("ctx", {}).get("error"), SettingError):
+    if isinstance(cause := fault.get("ctx", {}).get("error"), BadInputError):
         return cause.what, cause.fix
     if fault["type"] == "extra_forbidden":
         return f"unknown key `{name}`.", suggest(name, _keys_of(section))

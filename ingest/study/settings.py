@@ -21,8 +21,10 @@ from pydantic import (
 )
 
 from ingest.languages.registry import LANGUAGES, language_named
+from ingest.limits import PROMPT
 from ingest.study.suggestions import suggest
-from ingest.study.text_files import read_text
+from ingest.study.text_files import read_prompt
+from warehouse.errors import BadInputError
 
 OPENAI_URL = "https://api.openai.com/v1"
 
@@ -38,16 +40,11 @@ _PROVIDERS_OF_KEY = {
 }
 
 
-class SettingError(ValueError):
-    def __init__(self, what: str, fix: str, key: str = "") -> None:
-        self.what, self.fix, self.key = what, fix, key
-
-
 def _existing(path: Path, info: ValidationInfo) -> Path:
     # Not resolved: a virtual environment's python is a link, and means something else if followed.
     found: Path = (info.context or {}).get("folder", Path.cwd()) / os.path.expanduser(path)  # noqa: PTH111
-    if not found.exists():
-        raise SettingError(
+    if not os.path.exists(found):  # noqa: PTH110 (Path.exists raises if a name is too long)
+        raise BadInputError(
             f"{found} does not exist.", "give a path that is absolute or relative to this file."
         )
     return found
@@ -55,16 +52,21 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
 
 def _has_the_prompt(template: str) -> str:
     if "{prompt}" not in template:
-        raise SettingError(
+        raise BadInputError(
             "there is no {prompt} in it, so the model would never see the task.",
             "write {prompt} where the task belongs.",
         )
     return template
 
 
+def _fits_a_prompt(text: str) -> str:
+    PROMPT.check(len(text), "this text")
+    return text
+
+
 def _is_an_edge(value: object) -> object:
     if not isinstance(value, list) or len(value) != 2:
-        raise SettingError("this is not an edge.", 'write edges like [["t_word", "pass_rate"]].')
+        raise BadInputError("this is not an edge.", 'write edges like [["t_word", "pass_rate"]].')
     return value
 
 
@@ -84,8 +86,9 @@ def _as_level(value: object) -> object:
 ExistingPath = Annotated[Path, Field(strict=False), AfterValidator(_existing)]
 Name = Annotated[str, Field(min_length=1)]
 LevelName = Annotated[Name, BeforeValidator(_as_level)]
+PromptText = Annotated[str, AfterValidator(_fits_a_prompt)]
 Edge = Annotated[list[Name], BeforeValidator(_is_an_edge)]
-Count = Annotated[int, Field(ge=1)]
+Count = Annotated[int, Field(ge=1, lt=2**63)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -96,7 +99,7 @@ class Section(BaseModel):
 def _language(spelling: str) -> str:
     if language := language_named(spelling):
         return language
-    raise SettingError(f"programs cannot be graded in {spelling!r}.", suggest(spelling, LANGUAGES))
+    raise BadInputError(f"programs cannot be graded in {spelling!r}.", suggest(spelling, LANGUAGES))
 
 
 class ProblemSource(Section):
@@ -116,29 +119,29 @@ class Design(Section):
 class Level(Section):
     """A level of a user's factor. A bare string is a template, or an intention's wording."""
 
-    wording: str | None = None
-    template: str | None = None
+    wording: PromptText | None = None
+    template: PromptText | None = None
     template_file: ExistingPath | None = None
-    system: str | None = None
+    system: PromptText | None = None
     system_file: ExistingPath | None = None
 
     @model_validator(mode="after")
     def _one_source_each(self) -> "Level":
         for key in ("template", "system"):
             if getattr(self, key) is not None and getattr(self, f"{key}_file"):
-                raise SettingError(f"both `{key}` and `{key}_file` are set.", "keep one of them.")
+                raise BadInputError(f"both `{key}` and `{key}_file` are set.", "keep one of them.")
         _has_the_prompt(self.template_text)
         return self
 
     @property
     def template_text(self) -> str:
         if self.template_file:
-            return read_text(self.template_file)
+            return read_prompt(self.template_file)
         return "{prompt}" if self.template is None else self.template
 
     @property
     def system_text(self) -> str | None:
-        return read_text(self.system_file) if self.system_file else self.system
+        return read_prompt(self.system_file) if self.system_file else self.system
 
 
 class UserFactor(Section):
@@ -172,7 +175,7 @@ class Model(Section):
     batch: bool = False
     executable: ExistingPath | None = None
     server_args: list[str] = []
-    prompt_format: Annotated[str, AfterValidator(_has_the_prompt)] | None = None
+    prompt_format: Annotated[PromptText, AfterValidator(_has_the_prompt)] | None = None
     context_tokens: Count | None = None
     max_tokens: Count = 2000
     concurrency: Annotated[int, Field(ge=1, le=1000)] = 16
@@ -185,9 +188,11 @@ class Model(Section):
     def _is_an_address(cls, url: str) -> str:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise SettingError("this is not an address.", "write it like http://127.0.0.1:8000/v1.")
+            raise BadInputError(
+                "this is not an address.", "write it like http://127.0.0.1:8000/v1."
+            )
         if parts.username or parts.password or parts.query:
-            raise SettingError(
+            raise BadInputError(
                 "the address holds a password or a query, and the study file is stored.",
                 "put the key in an environment variable, and name it in `api_key_env`.",
             )
@@ -197,7 +202,7 @@ class Model(Section):
     @classmethod
     def _is_a_name(cls, name: str) -> str:
         if name not in os.environ and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise SettingError(
+            raise BadInputError(
                 "this is not the name of an environment variable.",
                 "give a name such as OPENAI_API_KEY, never the key itself.",
             )
@@ -208,27 +213,27 @@ class Model(Section):
     def _leaves_our_fields_alone(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
         ours = ("model", "messages", "prompt", "n", "stream", "max_tokens", "max_completion_tokens")
         for key in params.keys() & {*ours, "max_new_tokens", "num_return_sequences", "api_key"}:
-            raise SettingError(
+            raise BadInputError(
                 f"`{key}` is set by promptcause.",
                 "take it out of `params`; use `max_tokens` and `samples` for length and number.",
             )
         if type(params.get("seed", 0)) is not int:
-            raise SettingError("the seed is not a whole number.", "correct it, or take it out.")
+            raise BadInputError("the seed is not a whole number.", "correct it, or take it out.")
         try:  # 1 and 1.0 ask for the same, and so must give a reply the same key.
             return dict(json.loads(json.dumps(params, allow_nan=False), parse_float=_simplest))
         except ValueError:
-            raise SettingError("a number here is not finite.", "correct it.") from None
+            raise BadInputError("a number here is not finite.", "correct it.") from None
 
     @model_validator(mode="after")
     def _keys_suit_the_provider(self) -> "Model":
         for key, providers in _PROVIDERS_OF_KEY.items():
             if key in self.model_fields_set and self.provider not in providers:
-                raise SettingError(
+                raise BadInputError(
                     f"`{key}` means nothing to the provider {self.provider}.",
                     f"take it out, or use the provider {' or '.join(providers)}.",
                 )
         if self.provider == "azure" and self.base_url is None:
-            raise SettingError("`base_url` is missing.", "give the Azure resource's endpoint.")
+            raise BadInputError("`base_url` is missing.", "give the Azure resource's endpoint.")
         return self
 
     @property

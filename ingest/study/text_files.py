@@ -2,12 +2,17 @@
 
 from pathlib import Path
 
-from warehouse.errors import UserError
+from ingest.limits import PROMPT, TEXT, WHOLE_FILE, Limit
+from warehouse.errors import UserError, located
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: Limit = WHOLE_FILE) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with located(path), path.open("rb") as file:
+            limit.check(size := path.stat().st_size, "this file")
+            content = file.read(size or limit.most + 1)  # A pipe has no size.
+            limit.check(len(content), "this file")
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise UserError(
@@ -19,3 +24,11 @@ def read_text(path: Path) -> str:
             where=path,
             fix="check its path and its permissions.",
         ) from error
+
+
+def read_prompt(path: Path) -> str:
+    """Read a text that a model will be sent."""
+    text = read_text(path, TEXT)
+    with located(path):
+        PROMPT.check(len(text), "this text")
+    return text

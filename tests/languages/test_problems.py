@@ -7,12 +7,11 @@ import pytest
 from ingest.experiment.coder_prompt import with_instruction
 from ingest.experiment.rephrasing import ProtectedText
 from ingest.problems.loading import load_problems
-from ingest.problems.problem import BadRecordError
 from ingest.prose import split_prose
 from ingest.study.settings import ProblemSource
 from tests.support.problems import CPP, CPP_RECORD, JS, JS_RECORD, problem_of
 from tests.support.studies import SHARED, adding_problem, needs_shared, write_jsonl
-from warehouse.errors import UserError
+from warehouse.errors import BadInputError, UserError
 
 SOLUTIONS = ["print(input())", "console.log(1)", "int main() {}"]
 STDIN = {
@@ -72,7 +71,7 @@ def test_a_prompt_may_be_plain_prose():
     ],
 )  # fmt: skip
 def test_a_record_that_cannot_be_graded_is_refused(changes, expected):
-    with pytest.raises(BadRecordError, match=expected):
+    with pytest.raises(BadInputError, match=expected):
         problem_of(CPP_RECORD, **changes)
 
 
@@ -132,11 +131,11 @@ def test_a_file_that_asserts_nothing_has_no_tests():
 
 @pytest.mark.parametrize("line", ["import assert from 'assert'", "const t = require('node:test')"])
 def test_tests_that_no_program_could_pass_are_refused(line):
-    with pytest.raises(BadRecordError, match="no program could pass"):
+    with pytest.raises(BadInputError, match="no program could pass"):
         problem_of(JS_RECORD, test=f"{line}\nassert(triple(1) === 3)")
 
 
 @pytest.mark.parametrize("value", ["C#", "java", "javascrpt"])
 def test_another_programming_language_is_refused(value):
-    with pytest.raises(BadRecordError, match=f"language is '{value}'"):
+    with pytest.raises(BadInputError, match=f"language is '{value}'"):
         problem_of(STDIN | {"language": value})
