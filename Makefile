@@ -1,14 +1,22 @@
 BIN := .venv/bin
+# requirements.txt pins the extras too. As constraints, it installs none of them by itself.
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c requirements.txt
 
-.PHONY: install install-huggingface demo test lint lock
+.PHONY: install install-dev install-norms install-huggingface demo test lint lock
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
 	test -x $(BIN)/uv || (python3 -m venv .venv && $(BIN)/pip install --quiet uv)
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -e .
+	$(INSTALL) -e .
 	$(BIN)/python -m ingest.parsing.english
+	touch $@
+
+# No other target brings in `norms`, whose licence is non-commercial.
+install-dev install-norms: install-%: .venv/installed-%
+
+.venv/installed-%: .venv/installed
+	$(INSTALL) -e ".[$*]"
 	touch $@
 
 # pip, unlike uv, follows a machine's own settings for where to find the right build of torch.
@@ -18,10 +26,10 @@ install-huggingface: install
 demo: install
 	$(BIN)/promptcause demo
 
-test: install
+test: install-dev
 	$(BIN)/pytest -n 2 --dist loadgroup
 
-lint: install
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -104,9 +104,11 @@ def cannot_isolate(reason: str) -> UserError:
         f"this machine cannot isolate generated code ({reason}), so grading is refused.",
         where="the kernel: grading needs Linux 5.13 or later with Landlock and seccomp",
         fix="do one of these.\n"
-        "    1. In a checkout of promptcause, with STUDY set to the study's absolute path:\n"
-        "         docker build -t promptcause . && "
-        'docker run --rm -v "$STUDY":/study promptcause run /study\n'
+        "    1. Where Docker brings a kernel of its own, as on macOS: in a checkout of\n"
+        "       promptcause, with STUDY set to the study's absolute path,\n"
+        "         docker build -t promptcause .\n"
+        '         docker run --rm -it --init --user "$(id -u):$(id -g)" -v "$STUDY":/study '
+        "promptcause run .\n"
         "    2. `promptcause run DIR --until generate` here, then copy the folder to such a\n"
         "       machine and `promptcause run DIR` there, which then needs no key.\n"
         '    3. Set sandbox = "off" under [grading], and generated code runs with your rights.',
