@@ -2,7 +2,7 @@ BIN := .venv/bin
 # requirements.txt pins the extras too. As constraints, it installs none of them by itself.
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c requirements.txt
 
-.PHONY: install install-dev install-norms install-huggingface demo test lint lock
+.PHONY: install install-dev install-norms install-huggingface demo test lint docs lock
 
 install: .venv/installed
 
@@ -34,6 +34,9 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python -m docs.generate
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
