@@ -4,6 +4,7 @@ from hypothesis import settings
 from ingest.grading.pool import Pool, Task
 from ingest.grading.verdicts import TimeLimits
 from ingest.study.settings import Grading
+from tests.support import finished_study
 from tests.support.server import ScriptedServer
 from tests.support.studies import SANDBOX, StudyFolder
 
@@ -20,6 +21,12 @@ def study(tmp_path):
 def server():
     with ScriptedServer() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """Its tests are in the xdist group `finished`, so that one worker runs it, once."""
+    return finished_study.run(tmp_path_factory.mktemp("whole") / "a user's study")
 
 
 @pytest.fixture(scope="session")

@@ -12,33 +12,11 @@ from collections import Counter
 import duckdb
 import pytest
 
-from tests.support.server import ScriptedServer, able_model, completion, model_sections, prompt_of
-from tests.support.studies import SANDBOX, StudyFolder, write_jsonl
+from tests.support.finished_study import DESIGN, KEY, PRICED
+from tests.support.server import able_model, model_sections, prompt_of
+from tests.support.studies import SANDBOX, write_jsonl
 
-PRICED = 'api_key_env = "TEST_KEY"\nconcurrency = 4\nusd_per_million = { input = 1, output = 2 }\n'
-KEY = {"TEST_KEY": "sk-made-up"}
-DESIGN = '[design]\nintentions = ["length", "formal"]\nprompts_per_problem = 8\nsamples = 2\n'
 EFFECTS = "select model, factor, level, metric, effect, std_error, q_value from results.effects order by all"
-
-
-def script(body):
-    is_filtered = (
-        body["model"] == "coder" and "plus 3," in prompt_of(body) and "formal" in prompt_of(body)
-    )
-    return completion(None, "content_filter") if is_filtered else able_model(body)
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    """A study in which `short` makes the model fail, and nothing else matters."""
-    study = StudyFolder(tmp_path_factory.mktemp("whole") / "a user's study")
-    with ScriptedServer(script) as server:
-        study.write(DESIGN + model_sections(server.url, coder=PRICED, rephraser=PRICED), 24)
-        problems = study.path / "problems.jsonl"
-        problems.write_text(problems.read_text().replace("return x + 23", "return x"))
-        study.output = study.call("run", env=KEY)
-        study.requests = server.requests
-    return study
 
 
 @pytest.mark.xdist_group("finished")
