@@ -24,6 +24,24 @@ def insert(
         db.from_arrow(arrow).insert_into(table)
 
 
+def stream(
+    db: duckdb.DuckDBPyConnection, query: str, **tables: pyarrow.Table
+) -> Iterator[tuple[Any, ...]]:
+    """Yield a query's rows without holding them all, and leave `db` free for writing meanwhile.
+
+    The query sees what is committed, and may name the given Arrow tables.
+    """
+    [(path,)] = db.sql("select current_setting('search_path')").fetchall()
+    with db.cursor() as reader:
+        if path:
+            reader.execute("set search_path = ?", [path])
+        for name, table in tables.items():
+            reader.register(name, table)
+        reader.execute(query)
+        while rows := reader.fetchmany(1000):
+            yield from rows
+
+
 def schema_of(db: duckdb.DuckDBPyConnection, table: str) -> pyarrow.Schema:
     return db.sql(f"from {table} limit 0").to_arrow_table().schema
 

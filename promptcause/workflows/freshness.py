@@ -43,12 +43,17 @@ def key_of_inputs(study: Study) -> str:
 
 def is_up_to_date(study: Study, inputs_key: str) -> bool:
     path = study.folder / FILE_NAME
-    if not path.exists() or (study.folder / DRAFT_FOLDER).exists():
+    if not path.exists() or has_draft(study):
         return False
     with read(path) as db:
         return "meta.stages" in tables_in(db, "meta") and is_current(
             db, "run", _key(db, inputs_key, key_of_tables(db, _tables(db)))
         )
+
+
+def has_draft(study: Study) -> bool:
+    """Say whether a writer has work that it has not published."""
+    return (study.folder / DRAFT_FOLDER / FILE_NAME).exists()
 
 
 def mark_up_to_date(db: duckdb.DuckDBPyConnection, inputs_key: str) -> None:

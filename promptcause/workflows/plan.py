@@ -20,10 +20,11 @@ from ingest.inputs import Inputs, load_inputs
 from ingest.study.factors import REPHRASED
 from ingest.study.loading import Study, load_study
 from ingest.study.settings import Coder
+from promptcause.workflows.freshness import has_draft
 from warehouse.dictionary import built_in_columns
 from warehouse.errors import UserError
 from warehouse.reading import read
-from warehouse.schema import DRAFT_FOLDER, FILE_NAME, migrate, tables_in
+from warehouse.schema import FILE_NAME, migrate, tables_in
 
 # Variances of `solved` to assume before a pilot: between samples, prompts and problems' effects.
 _SAMPLE_VARIANCE, _PROMPT_VARIANCE, _EFFECT_VARIANCE = 0.08, 0.04, 0.01
@@ -150,5 +151,5 @@ def _notes(plan: Plan, estimates: list[Estimate], spent: float) -> Iterator[str]
         )
     if any(estimate.basis == "a guess" for estimate in estimates):
         yield "After `promptcause run DIR --pilot 5`, real usage and noise replace the guesses."
-    if (plan.study.folder / DRAFT_FOLDER).exists():
+    if has_draft(plan.study):
         yield "A run is unfinished. Its replies are kept, but count here only once it has ended."

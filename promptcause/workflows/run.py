@@ -1,6 +1,7 @@
 """`promptcause run`: bring a study's warehouse up to date."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from ingest.experiment.collection import collect
@@ -16,11 +17,11 @@ from ingest.snapshot import write_snapshot
 from ingest.study.loading import load_study
 from ingest.study.settings import Grading
 from promptcause.workflows.edge_rules import edge_rules
-from promptcause.workflows.freshness import is_up_to_date, key_of_inputs, mark_up_to_date
+from promptcause.workflows.freshness import is_up_to_date, key_of_inputs
+from promptcause.workflows.publishing import publish
 from promptcause.workflows.run_record import record_run
 from promptcause.workflows.stages import STAGES
 from promptcause.workflows.trial_bench import Bench
-from warehouse.dbt import build_marts
 from warehouse.draft import STATUS_FILE, Draft
 from warehouse.errors import ExplainedError, UserError
 from warehouse.keys import key_of
@@ -40,24 +41,41 @@ def run_study(
     A run that could not get every reply still analyses those that it has. It returns the reason.
     """
     study = load_study(target)
-    progress = Progress(study.folder / STATUS_FILE)
-    with writer_lock(study.folder):
-        inputs_key = key_of_inputs(study)
-        if is_up_to_date(study, inputs_key):
+    stages = STAGES[: STAGES.index(until) + 1]
+    with (
+        writer_lock(study.folder),
+        Progress(study.folder / STATUS_FILE) as progress,
+        ExitStack() as pools,
+    ):
+        with progress.step("Looking for changes"):
+            inputs_key = key_of_inputs(study)
+            is_done = is_up_to_date(study, inputs_key)
+        if is_done:
             progress.say("Nothing to do: the warehouse is up to date.")
             return None
-        inputs = load_inputs(study)
-        edge_rules(inputs)  # a wrong rule must stop the run before anything is spent
+        with progress.step("Reading the inputs"):
+            inputs = load_inputs(study)
+            rules = edge_rules(inputs)  # A wrong rule must stop the run before anything is spent.
         for note in inputs.imported.notes:
             progress.say(note)
-        stages = STAGES[: STAGES.index(until) + 1]
-        with pool_of(study.settings.grading) as pool:
+        with progress.step("Testing the sandbox"):
+            pool = pools.enter_context(pool_of(study.settings.grading))
             can_grade = _start_grader(pool, inputs, is_needed="grade" in stages)
-            with Draft(study.folder) as draft:
-                run = _Run(inputs, draft, pool, progress, stages)
-                shortfall = run.ingest(can_grade=can_grade, pilot=pilot)
-                is_whole = shortfall is None and pilot is None and stages == STAGES
-                draft.publish(lambda: run.derive(inputs_key if is_whole else None))
+        with progress.step("Opening the draft"):
+            draft = Draft(study.folder)
+        with draft:
+            shortfall = _Ingestion(inputs, draft, pool, progress, stages).run(can_grade, pilot)
+            # dbt and the analysis work from the tables alone, and need the memory.
+            pools.close()
+            del inputs, pool
+            is_whole = shortfall is None and pilot is None and stages == STAGES
+            publish(
+                study,
+                draft,
+                progress,
+                rules=rules if "analyse" in stages else None,
+                finished_inputs_key=inputs_key if is_whole else None,
+            )
     return shortfall
 
 
@@ -74,7 +92,9 @@ def _start_grader(pool: Pool, inputs: Inputs, *, is_needed: bool) -> bool:
     return True
 
 
-class _Run:
+class _Ingestion:
+    """The stages that fill the raw tables."""
+
     def __init__(
         self, inputs: Inputs, draft: Draft, pool: Pool, progress: Progress, stages: tuple[str, ...]
     ) -> None:
@@ -84,35 +104,39 @@ class _Run:
         self._pool = pool
         self._progress = progress
         self._stages = stages
-        self._grader = Grader(self._settings.grading, inputs.problems, pool)
 
-    def ingest(self, *, can_grade: bool, pilot: int | None) -> ExplainedError | None:
-        db, inputs = self._draft.db, self._inputs
-        run_id = record_run(db, inputs.study)
+    def run(self, can_grade: bool, pilot: int | None) -> ExplainedError | None:
+        db, inputs, progress = self._draft.db, self._inputs, self._progress
+        with progress.step("Reviewing problems"):
+            run_id = record_run(db, inputs.study)
+            grader = Grader(self._settings.grading, inputs.problems, self._pool)
         if can_grade:
-            self._grader.grade_references(db, self._progress)
-        standings = self._grader.standings(db)
+            grader.grade_references(db, progress)
+        with progress.step("Planning requests"):
+            standings = grader.standings(db)
+            problems = [inputs.problems[key] for key in self._to_solve(standings)]
+            plan = Plan(inputs.study, problems, db)
+            ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
         self._report_left_out(standings)
 
-        plan = Plan(inputs.study, [inputs.problems[key] for key in self._to_solve(standings)], db)
-        ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
         asked = list(plan.slots)[:pilot]
         coders = self._settings.models if "generate" in self._stages else []
-        shortfall = collect(plan, asked, coders, ledger, self._progress)
-        # A pilot limits what is asked for. It hides nothing that earlier runs have paid for.
-        others = list(plan.slots)[len(asked) :]
-        paid = [key for key in others if any(plan.answered(key, m) for m in self._settings.models)]
-        prompts = plan.prompts([*asked, *paid])
-        plan.save(db)
-        samples = list(plan.samples(prompts))
-        if shortfall and not any(sample.reply_id for sample in samples):
-            raise shortfall
+        shortfall = collect(plan, asked, coders, ledger, progress)
         grades = "grade" in self._stages
-        write_snapshot(db, inputs, standings, prompts, samples, may_be_ungraded=not grades)
+        with progress.step("Storing the study"):
+            # A pilot limits what is asked for. It hides nothing that earlier runs have paid for.
+            others, models = list(plan.slots)[len(asked) :], self._settings.models
+            paid = [key for key in others if any(plan.answered(key, m) for m in models)]
+            prompts = plan.prompts([*asked, *paid])
+            plan.save(db)
+            samples = list(plan.samples(prompts))
+            if shortfall and not any(sample.reply_id for sample in samples):
+                raise shortfall
+            write_snapshot(db, inputs, standings, prompts, samples, may_be_ungraded=not grades)
 
         if grades:
             extract_missing(db, inputs.problems, self._progress)
-            self._grader.grade_programs(db, self._progress)
+            grader.grade_programs(db, self._progress)
             measure_missing(db, inputs.problems, self._settings.metrics, self._progress)
             parse_missing(db, self._progress)
             bench = Bench(
@@ -120,23 +144,6 @@ class _Run:
             )
             bench.review_confirmations()
         return shortfall
-
-    def derive(self, finished_inputs_key: str | None) -> None:
-        with self._progress.stage("Building the marts", 1) as advance:
-            build_marts(self._draft)
-            advance()
-        if "analyse" in self._stages:
-            from analysis.run import analyse
-            from promptcause.workflows.recommendations import write_recommendations
-
-            discovery, seed = self._settings.analysis.discovery, self._settings.design.seed
-            rules = edge_rules(self._inputs)
-            analyse(self._draft.db, self._progress, discovery=discovery, seed=seed, rules=rules)
-            with self._progress.stage("Choosing wordings", 1) as advance:
-                write_recommendations(self._draft.db)
-                advance()
-        if finished_inputs_key:
-            mark_up_to_date(self._draft.db, finished_inputs_key)
 
     def _to_solve(self, standings: dict[str, Standing]) -> list[str]:
         """Order the problems at random, so that a pilot or a stopped run has a fair sample."""

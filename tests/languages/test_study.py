@@ -75,7 +75,7 @@ def test_a_study_in_both_languages(study, monkeypatch):
     write_jsonl(study.path / "replies.jsonl", rows)
     study.write('[problems]\nsource = "p.jsonl"\n[[imports]]\npath = "replies.jsonl"')
     # The one model that differs by language is run by itself, since dbt is slow to start.
-    monkeypatch.setattr(run, "build_marts", lambda draft: None)
+    monkeypatch.setattr("promptcause.workflows.publishing.build_marts", lambda draft: None)
     run.run_study(study.path, until="grade")
     model = (ROOT / "dbt/models/staging/stg_measurements.sql").read_text()
     measurements = re.sub(r"\{\{ source\('raw', '(\w+)'\) \}\}", r"raw.\1", model)
