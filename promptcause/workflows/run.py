@@ -61,7 +61,7 @@ def run_study(
         with progress.step("Testing the sandbox"):
             pool = pools.enter_context(pool_of(study.settings.grading))
             can_grade = _start_grader(pool, inputs, is_needed="grade" in stages)
-        with progress.step("Opening the draft"):
+        with progress.step("Opening the warehouse"):
             draft = Draft(study.folder)
         with draft:
             shortfall = _Ingestion(inputs, draft, pool, progress, stages).run(can_grade, pilot)
