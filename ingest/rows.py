@@ -43,5 +43,9 @@ class Sample(NamedTuple):
     imported_finish_reason: str | None = None
 
     @property
+    def identity(self) -> tuple[str, str, int]:
+        return self.prompt.prompt_id, self.model, self.sample
+
+    @property
     def program_id(self) -> str:
-        return key_of(self.prompt.prompt_id, self.model, self.sample)
+        return key_of(*self.identity)

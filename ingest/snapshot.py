@@ -1,10 +1,11 @@
 """Writing the raw tables that describe the study as it now is."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 
 import duckdb
 
+from ingest.experiment.replies import with_responses
 from ingest.extraction.stage import extraction_id
 from ingest.grading.previews import preview_rows
 from ingest.grading.stage import Standing
@@ -13,37 +14,55 @@ from ingest.measuring.contexts import Contexts
 from ingest.parsing.columns import parse_columns
 from ingest.problems.problem import Problem
 from ingest.rows import Prompt, Sample
+from warehouse.progress import Advance
+from warehouse.spool import Spool
 from warehouse.tables import Row, batches, insert, transaction
+
+TABLES = tuple(
+    f"raw.{name}"
+    for name in ("problems", "tests", "factors", "imported_columns", "prompts", "samples")
+)
+_ROWS_AT_ONCE = 5000
 
 
 def write_snapshot(
     db: duckdb.DuckDBPyConnection,
     inputs: Inputs,
     standings: Mapping[str, Standing],
-    prompts: Sequence[Prompt],
-    samples: Sequence[Sample],
+    prompts: Iterable[Prompt],
+    samples: Spool[Sample],
     *,
     may_be_ungraded: bool,
+    advance: Advance = lambda count=1, note="": None,
 ) -> None:
     """Replace the tables all at once, with the design's rows followed by the imported ones."""
-    samples = [*samples, *inputs.imported.samples]
-    all_prompts = {p.prompt_id: p for p in [*prompts, *(sample.prompt for sample in samples)]}
-    tables: dict[str, Iterator[Row]] = {
+    problems = inputs.problems
+    prompt_ids: set[str] = set()
+
+    def store_new(some: Iterable[Prompt]) -> None:
+        new = {each.prompt_id: each for each in some if each.prompt_id not in prompt_ids}
+        prompt_ids.update(new)
+        insert(db, "raw.prompts", [_prompt_row(each, problems) for each in new.values()])
+
+    tables: dict[str, Iterable[Row]] = {
         "raw.problems": _problem_rows(inputs, standings),
         "raw.tests": preview_rows(standing.problem for standing in standings.values()),
         "raw.factors": _factor_rows(inputs),
-        "raw.prompts": (_prompt_row(p, inputs.problems) for p in all_prompts.values()),
-        "raw.samples": (
-            _sample_row(sample, inputs.problems) | {"may_be_ungraded": may_be_ungraded}
-            for sample in samples
-        ),
-        "raw.imported_columns": iter(inputs.imported.columns.values()),
+        "raw.imported_columns": inputs.imported.columns.values(),
     }
     with transaction(db):
-        for table, rows in tables.items():
+        for table in TABLES:
             db.execute(f"delete from {table}")
-            for batch in batches(rows, size=20_000):
+        for table, rows in tables.items():
+            for batch in batches(rows, _ROWS_AT_ONCE):
                 insert(db, table, batch)
+        for some_prompts in batches(prompts, _ROWS_AT_ONCE):
+            store_new(some_prompts)
+        all_samples = itertools.chain(with_responses(db, samples), inputs.imported.samples)
+        for some in batches(all_samples, _ROWS_AT_ONCE):
+            store_new(sample.prompt for sample in some)
+            insert(db, "raw.samples", [_sample_row(s, problems, may_be_ungraded) for s in some])
+            advance(len(some))
 
 
 def _problem_rows(inputs: Inputs, standings: Mapping[str, Standing]) -> Iterator[Row]:
@@ -57,7 +76,7 @@ def _problem_rows(inputs: Inputs, standings: Mapping[str, Standing]) -> Iterator
             **standings[problem_id]._asdict(),
             **contexts.of(problem),
         }
-    only_imported = {s.prompt.problem_id for s in inputs.imported.samples} - inputs.problems.keys()
+    only_imported = inputs.imported.problem_ids - inputs.problems.keys()
     for problem_id in sorted(only_imported):
         yield {"problem_id": problem_id, "n_tests": 0, "status": "no_tests"}
 
@@ -80,9 +99,11 @@ def _prompt_row(prompt: Prompt, problems: Mapping[str, Problem]) -> Row:
     return prompt._asdict() | parse_columns(prompt.prompt, problems.get(prompt.problem_id))
 
 
-def _sample_row(sample: Sample, problems: Mapping[str, Problem]) -> dict[str, Any]:
-    row: dict[str, Any] = sample._asdict()
+def _sample_row(sample: Sample, problems: Mapping[str, Problem], may_be_ungraded: bool) -> Row:
+    row = sample._asdict()
     problem = problems.get(sample.prompt.problem_id)
     if problem and sample.response is not None and not sample.missing_reason:
         row["extraction_id"] = extraction_id(problem, sample.response)
-    return row | {"program_id": sample.program_id, "prompt_id": sample.prompt.prompt_id}
+    row["program_id"], row["prompt_id"] = sample.program_id, sample.prompt.prompt_id
+    row["may_be_ungraded"] = may_be_ungraded
+    return row

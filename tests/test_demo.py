@@ -29,7 +29,7 @@ def test_the_recording_answers_every_request(study):
         plan = Plan(study, load_inputs(study).problems.values(), draft.db)
     models = [settings.rephraser, *settings.models]
     assert not [key for key in plan.slots for model in models if plan.wanted(key, model)]
-    used = {r.reply_id for key in plan.slots for model in models for r in plan.answered(key, model)}
+    used = {each for key in plan.slots for model in models for each, _ in plan.answered(key, model)}
     assert used == plan.replies.keys()
     assert len(plan.slots) >= 80
 

@@ -92,7 +92,9 @@ class TestAFinishedStudy:
         samples = []
         for name in ("all.parquet", "all.jsonl", "all.csv"):
             section = finished.call("export", "-o", str(study.path / name)).stdout
-            samples.append(load_inputs(load_study(study.write(section).path)).imported.samples)
+            samples.append(
+                list(load_inputs(load_study(study.write(section).path)).imported.samples)
+            )
         assert samples[0] == samples[1] == samples[2]
         finished.call("export", "-o", str(study.path / "all.csv"))
         finished.call("export", "-o", str(finished.path / "problems.jsonl"), status=2)

@@ -15,6 +15,17 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 
 
+def numbered_keys(*parts: object, numbers: Iterable[int]) -> list[str]:
+    """Return `key_of(*parts, number)` for each number, reading the parts only once."""
+    common = hashlib.sha256(json.dumps([*parts, 0], sort_keys=True)[:-2].encode())
+    keys = []
+    for number in numbers:
+        whole = common.copy()
+        whole.update(b"%d]" % number)
+        keys.append(whole.hexdigest()[:24])
+    return keys
+
+
 def key_of_files(paths: Iterable[Path], root: Path | None = None) -> str:
     """Return a key that changes with any file's path or content, but not when `root` is moved."""
     digests = []

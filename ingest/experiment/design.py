@@ -1,5 +1,6 @@
 """Which levels each of a problem's prompts gets."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -48,5 +49,9 @@ def _draw(factor: Factor, turn: int, problem_id: str, seed: int) -> str:
     The shuffle is a hash, so more prompts, problems or factors leave earlier draws as they were.
     """
     round_number, place = divmod(turn, len(factor.levels))
-    deal = (seed, problem_id, factor.name, round_number)
-    return sorted(factor.levels, key=lambda level: key_of(deal, level))[place]
+    return _shuffled(tuple(factor.levels), (seed, problem_id, factor.name, round_number))[place]
+
+
+@functools.lru_cache
+def _shuffled(levels: tuple[str, ...], deal: tuple[int, str, str, int]) -> list[str]:
+    return sorted(levels, key=lambda level: key_of(deal, level))

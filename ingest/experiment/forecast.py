@@ -4,7 +4,7 @@ import statistics
 from typing import NamedTuple
 
 from ingest.experiment.plan import Plan
-from ingest.providers.base import Request, price_of
+from ingest.providers.base import Messages, price_of
 from ingest.study.settings import Coder, Model
 
 # Guesses for a model that has not answered yet.
@@ -28,22 +28,33 @@ class Forecast(NamedTuple):
 
 
 def forecast(plan: Plan, model: Model) -> Forecast:
-    missing = list({r.reply_id: r for key in plan.slots for r in plan.wanted(key, model)}.values())
-    answered = [
-        (r, plan.replies[r.reply_id]) for key in plan.slots for r in plan.answered(key, model)
+    # Only lengths are kept: a large study's requests would not fit in memory together.
+    missing: dict[str, int] = {}
+    task_characters = 0
+    for request in (request for key in plan.slots for request in plan.wanted(key, model)):
+        if request.reply_id not in missing:
+            missing[request.reply_id] = _length(request.messages)
+            task_characters += _length(request.messages[-1:])
+    seen = [
+        (_length(messages), reply)
+        for key in plan.slots
+        for reply_id, messages in plan.answered(key, model)
+        if (reply := plan.replies[reply_id]).input_tokens
     ]
-    seen = [(request, reply) for request, reply in answered if reply.input_tokens]
     if seen:
         read = sum(reply.input_tokens or 0 for _, reply in seen)
-        characters_per_token = sum(_length(request) for request, _ in seen) / read
+        characters_per_token = sum(length for length, _ in seen) / read
         reply_tokens = statistics.fmean(reply.output_tokens or 0 for _, reply in seen)
     else:
         characters_per_token = _CHARACTERS_PER_TOKEN
-        reply_tokens = min(model.max_tokens, _guessed_reply_tokens(model, missing))
+        guess: float = _TOKENS_IN_A_PROGRAM
+        if missing and not isinstance(model, Coder):  # A rephrasing is as long as its task.
+            guess = task_characters / len(missing) / _CHARACTERS_PER_TOKEN
+        reply_tokens = min(model.max_tokens, guess)
     speed = _LOCAL_TOKENS_PER_SECOND if model.is_local else _TOKENS_PER_SECOND
     times = [reply.seconds for _, reply in seen if reply.seconds] or [reply_tokens / speed]
 
-    input_tokens = round(sum(map(_length, missing)) / characters_per_token)
+    input_tokens = round(sum(missing.values()) / characters_per_token)
     output_tokens = round(len(missing) * reply_tokens)
     seconds = len(missing) * statistics.fmean(times) / model.concurrency
     return Forecast(
@@ -57,12 +68,5 @@ def forecast(plan: Plan, model: Model) -> Forecast:
     )
 
 
-def _guessed_reply_tokens(model: Model, requests: list[Request]) -> float:
-    if isinstance(model, Coder) or not requests:
-        return _TOKENS_IN_A_PROGRAM
-    lengths = [len(request.messages[-1]["content"]) for request in requests]
-    return statistics.fmean(lengths) / _CHARACTERS_PER_TOKEN
-
-
-def _length(request: Request) -> int:
-    return sum(len(message["content"]) for message in request.messages)
+def _length(messages: Messages) -> int:
+    return sum(len(message["content"]) for message in messages)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import duckdb
 
+from ingest.experiment.replies import Replies
 from ingest.providers.base import Reply, price_of
 from ingest.study.settings import Model
 from warehouse.errors import StoppedError
@@ -25,22 +26,9 @@ _SPENT = """
 """
 
 
-class StoredReply(NamedTuple):
-    response: str | None
-    finish_reason: str | None
-    input_tokens: int | None
-    output_tokens: int | None
-    seconds: float | None
-
-
 class Reservation(NamedTuple):
     reservation_id: str
     usd: float
-
-
-def stored_replies(db: duckdb.DuckDBPyConnection) -> dict[str, StoredReply]:
-    rows = db.sql(f"select reply_id, {', '.join(StoredReply._fields)} from raw.replies").fetchall()
-    return {key: StoredReply(*rest) for key, *rest in rows}
 
 
 def spent_usd(db: duckdb.DuckDBPyConnection) -> float:
@@ -54,7 +42,7 @@ class Ledger:
         db: duckdb.DuckDBPyConnection,
         run_id: str,
         max_usd: float | None,
-        replies: dict[str, StoredReply],
+        replies: Replies,
     ) -> None:
         self.db = db
         self.replies = replies
@@ -119,7 +107,7 @@ class Ledger:
             "seconds": seconds,
             "charged_usd": charged,
         }
-        self.replies[reply_id] = StoredReply(*(row[name] for name in StoredReply._fields))
+        self.replies.add(reply_id, reply, seconds)
         self.add("raw.replies", row)
 
     def has_open_batches(self) -> bool:

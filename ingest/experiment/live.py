@@ -64,6 +64,6 @@ class LiveRound:
         except PromptTooLongError:
             self._plan.too_long.add(request.reply_id)
         del self._asking[request.reply_id]
-        if not self._plan.is_missing(request):
+        if not self._plan.is_missing(request.reply_id):
             spent = self._ledger.spent_usd
             advance(1, f"${spent:.2f} spent" if spent else "")

@@ -1,37 +1,24 @@
 """What the study asks for, set against what is stored: missing requests, and the rows so far."""
 
+import json
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import duckdb
 
 from ingest.experiment.coder_prompt import apply_templates, messages_of, with_instruction
 from ingest.experiment.design import Assignment, assign
-from ingest.experiment.ledger import StoredReply, stored_replies
-from ingest.experiment.rephrasing import ProtectedText
+from ingest.experiment.replies import Replies
+from ingest.experiment.slots import Slot, slots_of
 from ingest.problems.problem import Problem
-from ingest.providers.base import Request, price_of
+from ingest.providers.base import Messages, Request, price_of, reply_ids
 from ingest.rows import Prompt, Sample
 from ingest.study.loading import Study
 from ingest.study.settings import Coder, Model
 from warehouse.keys import key_of
-from warehouse.tables import insert
+from warehouse.tables import insert, stream
 
-
-class Slot(NamedTuple):
-    """One planned prompt."""
-
-    problem: Problem
-    assignment: Assignment
-    wording_id: str
-    rephrasing: Request | None
-    """None for the original, and for a problem with no prose to rephrase."""
-    text: str | None = None
-    """In a trial, a user's own prompt."""
-
-    @property
-    def identity(self) -> tuple[str, dict[str, str], bool]:
-        return self.problem.problem_id, self.assignment.levels, self.assignment.is_combination
+_LEVELS = "select to_json(levels), list(assignment_id) from raw.assignments group by all"
 
 
 class Plan:
@@ -41,13 +28,16 @@ class Plan:
         self, study: Study, problems: Iterable[Problem], db: duckdb.DuckDBPyConnection
     ) -> None:
         self.study = study
-        self.replies = stored_replies(db)
         self.too_long: set[str] = set()
         """The requests that did not fit their model in this run. Asking again is free."""
-        self._wordings = dict(db.sql("select wording_id, wording from raw.wordings").fetchall())
-        self._levels = dict(db.sql("select assignment_id, levels from raw.assignments").fetchall())
+        self._wordings = dict(stream(db, "select wording_id, wording from raw.wordings"))
+        self._levels: dict[str, dict[str, str]] = {}
+        for levels, keys in stream(db, _LEVELS):
+            self._levels |= dict.fromkeys(keys, json.loads(levels))
         self._unsaved: dict[str, list[dict[str, Any]]] = {"raw.assignments": [], "raw.wordings": []}
         self.slots = {problem.problem_id: list(self._slots_of(problem)) for problem in problems}
+        unworded = (slot for slot in self.all_slots() if slot.wording_id not in self._wordings)
+        self.replies = Replies(db, (s.rephrasing.reply_id for s in unworded if s.rephrasing))
 
     def save(self, db: duckdb.DuckDBPyConnection) -> None:
         """Store the assignments and wordings that are new. Call it before paying for their use."""
@@ -61,9 +51,14 @@ class Plan:
     def missing(self, problem_id: str, model: Model) -> list[Request]:
         """Return the requests that can be sent to the rephraser or a coder now."""
         slots = self.slots[problem_id]
-        if not isinstance(model, Coder):
-            slots = list(filter(self._awaits_rephrasing, slots))
-        return list(filter(self.is_missing, self._requests(slots, model)))
+        if isinstance(model, Coder):
+            return [
+                Request(model, messages, number)
+                for slot in slots
+                for key, messages, number in self._asks(self.prompt_of(slot), model)
+                if self.is_missing(key)
+            ]
+        return [s.rephrasing.request for s in slots if s.rephrasing and self._awaits_rephrasing(s)]
 
     def wanted(self, problem_id: str, model: Model) -> list[Request]:
         """Return the missing requests, with stand-ins for those that await a rephrasing."""
@@ -74,15 +69,18 @@ class Plan:
                 requests += self.generations(self._wrapped(slot, text), model)
         return requests
 
-    def answered(self, problem_id: str, model: Model) -> list[Request]:
-        requests = self._requests(self.slots[problem_id], model)
-        return [request for request in requests if request.reply_id in self.replies]
+    def answered(self, problem_id: str, model: Model) -> list[tuple[str, Messages]]:
+        """Return the `reply_id` and the messages of each request that has its reply."""
+        slots = self.slots[problem_id]
+        if isinstance(model, Coder):
+            asks = [ask[:2] for slot in slots for ask in self._asks(self.prompt_of(slot), model)]
+        else:
+            requests = (slot.rephrasing.request for slot in slots if slot.rephrasing)
+            asks = [(request.reply_id, request.messages) for request in requests]
+        return [(key, messages) for key, messages in asks if key in self.replies]
 
     def generations(self, prompt: Prompt, coder: Coder) -> list[Request]:
-        if prompt.prompt is None:
-            return []
-        messages = messages_of(prompt.system, prompt.prompt)
-        return [Request(coder, messages, n) for n in self._sample_numbers(prompt, coder)]
+        return [Request(coder, messages, n) for _, messages, n in self._asks(prompt, coder)]
 
     def prompt_of(self, slot: Slot) -> Prompt:
         if (wording := self._wording_of(slot)) is not None:
@@ -96,18 +94,19 @@ class Plan:
         return list({prompt.prompt_id: prompt for prompt in prompts}.values())
 
     def samples(self, prompts: Iterable[Prompt]) -> Iterator[Sample]:
+        """They have no `response` yet: `replies.with_responses` adds it."""
         for prompt in prompts:
             for coder in self.study.settings.models:
-                for request in self.generations(prompt, coder):
-                    sample = Sample(prompt, coder.name, request.sample)
-                    reason = self._why_unusable(request)
-                    if (reply := self.replies.get(request.reply_id)) is not None:
-                        sample = sample._replace(
-                            reply_id=request.reply_id,
-                            response=reply.response if reason else reply.response or "",
-                            cost_usd=price_of(coder, reply.input_tokens, reply.output_tokens),
-                        )
-                    yield sample._replace(missing_reason=reason)
+                for key, _, number in self._asks(prompt, coder):
+                    reason, reply = self._why_unusable(key), self.replies.get(key)
+                    if reply is None:
+                        yield Sample(prompt, coder.name, number, None, reason)
+                    else:
+                        cost = price_of(coder, reply.input_tokens, reply.output_tokens)
+                        yield Sample(prompt, coder.name, number, None, reason, key, cost)
+
+    def is_missing(self, reply_id: str) -> bool:
+        return reply_id not in self.replies and reply_id not in self.too_long
 
     def _wrapped(self, slot: Slot, wording: str) -> Prompt:
         templates = [
@@ -118,10 +117,14 @@ class Plan:
         system, text = apply_templates(wording, templates)
         return Prompt.of(*slot.identity, text, system=system)
 
-    def _requests(self, slots: list[Slot], model: Model) -> list[Request]:
-        if isinstance(model, Coder):
-            return [r for slot in slots for r in self.generations(self.prompt_of(slot), model)]
-        return [slot.rephrasing for slot in slots if slot.rephrasing]
+    def _asks(self, prompt: Prompt, coder: Coder) -> list[tuple[str, Messages, int]]:
+        """Return the `reply_id`, the messages and the number of each of a prompt's samples."""
+        if prompt.prompt is None:
+            return []
+        messages = messages_of(prompt.system, prompt.prompt)
+        numbers = self._sample_numbers(prompt, coder)
+        keys = reply_ids(coder, messages, numbers)
+        return [(key, messages, number) for key, number in zip(keys, numbers, strict=True)]
 
     def _sample_numbers(self, prompt: Prompt, coder: Coder) -> range:
         return range(self.study.settings.design.samples)
@@ -133,23 +136,7 @@ class Plan:
             yield self._as_stored(problem, drawn, shape) if drawn.is_rephrased else drawn
 
     def _slots_of(self, problem: Problem) -> Iterator[Slot]:
-        settings, factors = self.study.settings, self.study.factors
-        protected = ProtectedText(problem)
-        source = key_of(problem.problem_id, problem.statement, problem.entry_point)
-        for assignment in self._assignments_of(problem):
-            if not (assignment.is_rephrased and settings.rephraser):
-                yield Slot(problem, assignment, source, None)
-                continue
-            instructions = [
-                factor.levels[assignment.levels[factor.name]].text
-                for factor in factors
-                if factor.kind == "intention" and assignment.levels[factor.name] != factor.reference
-            ]
-            wording_id = key_of(
-                source, assignment.slot, sorted(instructions), settings.rephraser.identity
-            )
-            request = Request(settings.rephraser, protected.messages(instructions), assignment.slot)
-            yield Slot(problem, assignment, wording_id, request if protected.has_prose else None)
+        return slots_of(self.study, problem, self._assignments_of(problem))
 
     def _as_stored(self, problem: Problem, assignment: Assignment, shape: str) -> Assignment:
         key = key_of(shape, problem.problem_id, assignment.slot)
@@ -175,31 +162,31 @@ class Plan:
     def _statement_of(self, slot: Slot) -> str | None:
         if not slot.assignment.is_rephrased:
             return slot.problem.statement
-        reply = slot.rephrasing and self.replies.get(slot.rephrasing.reply_id)
+        if slot.rephrasing is None:
+            return None
+        reply = self.replies.get(key := slot.rephrasing.reply_id)
         # Half a task would make the coder fail for our `max_tokens`, not for the intention.
         if not reply or reply.finish_reason in ("length", "content_filter"):
             return None
-        return ProtectedText(slot.problem).statement_from(reply.response or "")
+        return slot.rephrasing.text.statement_from(self.replies.texts[key] or "")
 
     def _why_no_wording(self, slot: Slot) -> str:
         if slot.rephrasing is None:
             return "no_prose"
-        reply = self.replies.get(slot.rephrasing.reply_id)
+        reply = self.replies.get(key := slot.rephrasing.reply_id)
         is_truncated = reply is not None and reply.finish_reason == "length"
-        return self._why_unusable(slot.rephrasing) or ("truncated" if is_truncated else "empty")
+        return self._why_unusable(key) or ("truncated" if is_truncated else "empty")
 
-    def _why_unusable(self, request: Request) -> str | None:
-        reply: StoredReply | None = self.replies.get(request.reply_id)
+    def _why_unusable(self, reply_id: str) -> str | None:
+        reply = self.replies.get(reply_id)
         if reply is None:
-            return "prompt_too_long" if request.reply_id in self.too_long else "no_reply"
+            return "prompt_too_long" if reply_id in self.too_long else "no_reply"
         if reply.finish_reason == "content_filter":
             return "filtered"
         # A model that reasons until it is cut off has failed. Any other null is the server's doing.
-        return "no_reply" if reply.response is None and reply.finish_reason != "length" else None
+        return None if reply.has_response or reply.finish_reason == "length" else "no_reply"
 
     def _awaits_rephrasing(self, slot: Slot) -> bool:
-        request = slot.rephrasing
-        return bool(request and slot.wording_id not in self._wordings and self.is_missing(request))
-
-    def is_missing(self, request: Request) -> bool:
-        return request.reply_id not in self.replies and request.reply_id not in self.too_long
+        if slot.rephrasing is None or slot.wording_id in self._wordings:
+            return False
+        return self.is_missing(slot.rephrasing.reply_id)

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import duckdb
 
 from ingest.experiment.design import Assignment
-from ingest.experiment.plan import Plan, Slot
+from ingest.experiment.plan import Plan
+from ingest.experiment.slots import Slot
 from ingest.problems.problem import Problem
 from ingest.rows import Prompt, Sample
 from ingest.study.factors import REPHRASED
@@ -71,7 +72,7 @@ class TrialPlan(Plan):
     def is_answered(self, trial: Trial) -> bool:
         requests = self.generations(self.prompt_for(trial), self._coders[trial.model])
         is_waiting = self._awaits_rephrasing(self._slots[trial])
-        return not (is_waiting or any(map(self.is_missing, requests)))
+        return not (is_waiting or any(self.is_missing(each.reply_id) for each in requests))
 
     def prompt_of(self, slot: Slot) -> Prompt:
         prompt = super().prompt_of(slot)

@@ -2,16 +2,17 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ingest.imports.sources import Source
+from ingest.imports.table import PLAIN
 from ingest.problems.loading import ProblemSet
 from ingest.rows import Sample
 from ingest.study.factors import Factor
 from ingest.study.suggestions import suggest
 from warehouse.errors import UserError
 
-Placed = Sequence[tuple[str, Sample]]
+Placed = Iterable[tuple[str, Sample]]
 _MOST_LISTED = 5
 _TRUTHS = {"1": "true", "0": "false"}
 
@@ -41,8 +42,7 @@ def check_problems(samples: Placed, problems: ProblemSet | None) -> None:
         )
 
 
-def check_samples(samples: Placed, designed_models: set[str]) -> None:
-    places: dict[tuple[str, str, int], str] = {}
+def check_models(samples: Placed, designed_models: set[str]) -> None:
     for place, sample in samples:
         if sample.model in designed_models:
             raise UserError(
@@ -51,8 +51,12 @@ def check_samples(samples: Placed, designed_models: set[str]) -> None:
                 where=place,
                 fix="give the model another `name` in study.toml; its replies are kept.",
             )
-        key = (sample.prompt.prompt_id, sample.model, sample.sample)
-        if key in places:
+
+
+def check_numbers(samples: Placed) -> None:
+    places: dict[tuple[str, str, int], str] = {}
+    for place, sample in samples:
+        if (key := sample.identity) in places:
             raise UserError(
                 f"sample {sample.sample} of this prompt and model is already at {places[key]}.",
                 where=place,
@@ -83,7 +87,8 @@ def check_spellings(samples: Placed) -> None:
 def check_targets(sources: Sequence[Source]) -> None:
     """A tool that numbers its problems gives the same ids to another, or a shuffled, data set."""
     targets: dict[str, tuple[object, str]] = {}
-    for source in (each for each in sources if "problem_id" not in each.settings.columns):
+    tools = (each for each in sources if each.table.kind != PLAIN)
+    for source in (each for each in tools if "problem_id" not in each.settings.columns):
         for row in (row for row in source.table.rows if row.target):
             problem_id = str(row.cells["problem_id"])
             target, place = targets.setdefault(problem_id, (row.target, row.place))

@@ -1,6 +1,7 @@
 """From an imported file to a table, by way of the format that its content is recognised as."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from ingest.imports.csv_files import CSV_ENDINGS, read_csv
@@ -9,13 +10,15 @@ from ingest.imports.formats.registry import FORMATS
 from ingest.imports.table import Row, Table, cells_of, column_key
 from ingest.study.record_files import ENDINGS, Record, read_record_file
 from warehouse.errors import UserError
+from warehouse.spool import Spool
 
 _ARCHIVES = {ending: read for each in FORMATS for ending, read in each.archives.items()}
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, most_rows: int | None = None) -> Table:
+    """A plain table can be of any length. `most_rows` spares reading the rest of one."""
     if path.name.lower().endswith(CSV_ENDINGS):
-        header, records, delimiter = read_csv(path)
+        header, cells, delimiter = read_csv(path)
         if len(header) == 1:
             raise UserError(
                 f"the first row names only one column, {header[0][:40]!r}.",
@@ -24,14 +27,15 @@ def read_table(path: Path) -> Table:
                 "between its names.",
             )
         _refuse_repeated_columns(header, f"{path}, column names")
-        return Table(list(_plain_rows(records)), has_semicolons=delimiter == ";")
-    records = list(_records(path))
-    first = records[0][1] if records else None
+        return Table(Spool(islice(_plain_rows(cells), most_rows)), has_semicolons=delimiter == ";")
+    rest = iter(_records(path))
+    opening = list(islice(rest, 1))
+    first, records = opening[0][1] if opening else None, chain(opening, rest)
     if isinstance(first, dict) and "problem_id" not in first:
         for native in FORMATS:
             if native.recognises(first):
-                return _native_table(native, path, records)
-    return Table(list(_plain_rows(records)))
+                return _native_table(native, path, list(records))
+    return Table(Spool(islice(_plain_rows(records), most_rows)))
 
 
 def files_of_import(path: Path) -> list[Path]:
@@ -65,10 +69,12 @@ def _native_table(native: Format, path: Path, records: list[Record]) -> Table:
 
 
 def _plain_rows(records: Iterable[Record]) -> Iterator[Row]:
+    checked: tuple[str, ...] = ()
     for place, record in records:
         if not isinstance(record, dict):
             raise UserError("this row is not a JSON object.", where=place, fix="make it one.")
-        _refuse_repeated_columns(record, place)
+        if tuple(record) != checked:
+            _refuse_repeated_columns(checked := tuple(record), place)
         cells = cells_of(record)
         if any(value is not None and str(value).strip() for value in cells.values()):
             # An export says which of its rows are samples of one prompt.

@@ -1,5 +1,6 @@
 """Turning the rows of one import into samples, or into one message about the first bad cell."""
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
@@ -13,10 +14,12 @@ from ingest.imports.cells import (
     as_text,
 )
 from ingest.imports.sources import Source
-from ingest.imports.table import Row, refuse_repeats
+from ingest.imports.table import PLAIN, Row, refuse_repeats
 from ingest.rows import Prompt, Sample
 from warehouse.dictionary import built_in_marks
 from warehouse.errors import BadInputError, UserError
+from warehouse.keys import key_of
+from warehouse.spool import Spool
 
 Value = TypeVar("Value")
 
@@ -25,11 +28,12 @@ class SampleReader:
     def __init__(self, source: Source, seen: Counter[tuple[str, str]]) -> None:
         """`seen` counts each prompt's and model's samples, across all of a study's imports."""
         self._source, self._seen, self._constants = source, seen, source.constants
+        self._column = functools.cache(source.column)
         section = source.settings
         self._numbers = {name: self._number_column(name) for name in section.metrics}
         self._numbers |= {name: self._number_column(name) for name in section.features}
         self._stand_ins: dict[Hashable, Prompt] = {}
-        self._numbered: list[tuple[str, Hashable]] = []
+        self._numbered: Spool[tuple[str, Hashable]] = Spool()
         self._row = Row(str(section.path), {})
 
     def samples(self) -> Iterator[tuple[str, Sample]]:
@@ -58,25 +62,26 @@ class SampleReader:
             if not self._source.is_export or self._value(name) not in (None, "")
         }
         is_combination = bool(self._cell("is_combination", NumberColumn().read))
-        prompt = Prompt.of(problem_id, levels, is_combination, self._cell("prompt", as_prompt))
+        text = self._cell("prompt", as_prompt)
+        prompt = _prompt_of(problem_id, tuple(levels.items()), is_combination, text)
         if prompt.prompt is not None:
             return prompt
 
         # With no text to share, a row is an observation of its own, unless its format knows more.
         observation = self._row.observation or self._row.place
         key = (prompt.prompt_id, model, observation)
-        if key not in self._stand_ins:
+        if (own := self._stand_ins.get(key)) is None:
             stand_in = (model, self._take_number(prompt, model))
-            self._stand_ins[key] = Prompt.of(
-                problem_id, levels, is_combination, None, stand_in=stand_in
-            )
+            own = Prompt.of(problem_id, prompt.levels, is_combination, None, stand_in=stand_in)
+            if self._row.observation or self._source.table.kind != PLAIN:  # More rows may share it.
+                self._stand_ins[key] = own
         if self._value("sample") not in (None, ""):
             self._numbered.append((self._row.place, self._all_but_results()))
-        return self._stand_ins[key]
+        return own
 
     def _all_but_results(self) -> str:
         results = {self._source.column(n) for n in ["response", *self._source.settings.metrics]}
-        return repr(sorted((k, str(v)) for k, v in self._row.cells.items() if k not in results))
+        return key_of({k: str(v) for k, v in self._row.cells.items() if k not in results})
 
     def _count_samples(self) -> int:
         """A row may list several replies, and then one score for each, or one for them all."""
@@ -132,7 +137,7 @@ class SampleReader:
         return self._seen[prompt.prompt_id, model] - 1
 
     def _value(self, name: str) -> Any:
-        return self._constants.get(name) or self._row.cells.get(self._source.column(name))
+        return self._constants.get(name) or self._row.cells.get(self._column(name))
 
     def _cell(self, name: str, read: Callable[[object], Value], index: int | None = None) -> Value:
         value = self._value(name)
@@ -154,3 +159,11 @@ class SampleReader:
         if built_in.get("unit") == "share":
             return NumberColumn(0, 1, doubtful_marks="")
         return NumberColumn(0, doubtful_marks=marks)
+
+
+@functools.lru_cache(maxsize=256)
+def _prompt_of(
+    problem_id: str, levels: tuple[tuple[str, str], ...], is_combination: bool, text: str | None
+) -> Prompt:
+    """The rows of one prompt tend to stand together."""
+    return Prompt.of(problem_id, dict(levels), is_combination, text)

@@ -1,6 +1,7 @@
 """Each [[imports]] section with its file: which column or constant gives each of our names."""
 
 import filecmp
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ class Source:
     """As the study file has it, completed with what the file's format implies."""
     table: Table
 
-    @property
+    @functools.cached_property
     def constants(self) -> dict[str, str]:
         model = {"model": self.settings.model} if self.settings.model else {}
         return {**self.settings.levels, **model}
@@ -35,7 +36,7 @@ class Source:
         is_task = name == "problem_id" and name not in self.table.columns
         return "task_id" if is_task and "task_id" in self.table.columns else column_key(name)
 
-    @property
+    @functools.cached_property
     def is_export(self) -> bool:
         return self.has("is_combination")
 
@@ -64,7 +65,8 @@ def read_sources(settings: Settings) -> list[Source]:
 def _completed(section: Import, table: Table, references: dict[str, str]) -> Import:
     first_levels = section.levels
     if not section.factors and not section.levels:
-        first_levels = {name: table.rows[0].cells[column_key(name)] for name in table.factors}
+        first = next(iter(table.rows))
+        first_levels = {name: first.cells[column_key(name)] for name in table.factors}
     implied = {name: references.setdefault(name, level) for name, level in first_levels.items()}
     metrics = section.metrics if "metrics" in section.model_fields_set else table.metrics
     lower = [name for name in metrics if section.columns.get(name, name) in table.lower_is_better]
@@ -171,6 +173,5 @@ def _no_column(source: Source, name: str, fix: str) -> UserError:
 
 
 def _choices(source: Source, name: str) -> str:
-    rows = source.table.rows
-    filled = (c for c in source.table.columns if any(r.cells.get(c) is not None for r in rows))
-    return suggest(name, [column[:40] for column in filled])
+    filled = {c for row in source.table.rows for c, cell in row.cells.items() if cell is not None}
+    return suggest(name, [column[:40] for column in source.table.columns if column in filled])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from warehouse.errors import UserError
+from warehouse.spool import Spool
 
 PLAIN = "a table"
 _MOST_NESTING = 3
@@ -23,7 +24,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Table:
-    rows: list[Row]
+    rows: list[Row] | Spool[Row]
     kind: str = PLAIN
     metrics: list[str] = field(default_factory=list)
     """The tool's own scores, which count unless the study lists others."""
@@ -36,7 +37,8 @@ class Table:
 
     @functools.cached_property
     def columns(self) -> dict[str, None]:
-        return dict.fromkeys(name for row in self.rows for name in row.cells)
+        layouts = dict.fromkeys(tuple(row.cells) for row in self.rows)
+        return dict.fromkeys(name for names in layouts for name in names)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -47,7 +49,8 @@ def column_key(name: str) -> str:
 
 def cells_of(record: Mapping[str, Any]) -> dict[str, Any]:
     """Return a record's values by column. One inside an object is named like `metadata.style`."""
-    named = [*record.items(), *flattened(record)]
+    is_nested = dict in map(type, record.values())
+    named = [*record.items(), *flattened(record)] if is_nested else record.items()
     return {key: value for name, value in named if (key := column_key(name))}
 
 

@@ -1,11 +1,12 @@
 """What every provider takes, returns and raises."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from ingest.study.settings import Model
-from warehouse.keys import key_of
+from warehouse.keys import numbered_keys
 
 Messages = list[dict[str, str]]
 
@@ -20,7 +21,7 @@ class Request:
 
     @cached_property
     def reply_id(self) -> str:
-        return key_of(self.model.identity, self.messages, self.sample)
+        return reply_ids(self.model, self.messages, [self.sample])[0]
 
     @property
     def seed(self) -> int:
@@ -40,6 +41,10 @@ class Request:
         texts = [self.model.prompt_format or "", *(each["content"] for each in self.messages)]
         tokens = sum(len(text.encode()) + _TOKENS_AROUND_A_MESSAGE for text in texts)
         return price_of(self.model, tokens, self.model.max_tokens) or 0.0
+
+
+def reply_ids(model: Model, messages: Messages, samples: Iterable[int]) -> list[str]:
+    return numbered_keys(model.identity, messages, numbers=samples)
 
 
 class Reply(NamedTuple):

@@ -65,7 +65,7 @@ def export_study(warehouse: Path, output: Path) -> str:
 
 def _is_an_export(path: Path) -> bool:
     with suppress(UserError):
-        return all("is_combination" in row.cells for row in read_table(path).rows[:1])
+        return all("is_combination" in row.cells for row in read_table(path, most_rows=1).rows)
     return False
 
 

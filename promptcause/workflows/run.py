@@ -13,6 +13,7 @@ from ingest.grading.stage import Grader, Standing
 from ingest.inputs import Inputs, load_inputs
 from ingest.measuring.stage import measure_missing
 from ingest.parsing.stage import parse_missing
+from ingest.rows import Prompt, Sample
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import load_study
 from ingest.study.settings import Grading
@@ -27,6 +28,7 @@ from warehouse.errors import ExplainedError, UserError
 from warehouse.keys import key_of
 from warehouse.locks import writer_lock
 from warehouse.progress import Progress
+from warehouse.spool import Spool
 
 
 def run_study(
@@ -81,7 +83,7 @@ def run_study(
 
 def _start_grader(pool: Pool, inputs: Inputs, *, is_needed: bool) -> bool:
     """Prove the sandbox before anything is spent. A run that grades nothing can do without."""
-    has_programs = inputs.study.settings.models or any(s.response for s in inputs.imported.samples)
+    has_programs = inputs.study.settings.models or inputs.imported.has_responses
     try:
         if any(problem.tests for problem in inputs.problems.values()):
             pool.start(inputs.problems.values())
@@ -112,27 +114,18 @@ class _Ingestion:
             grader = Grader(self._settings.grading, inputs.problems, self._pool)
         if can_grade:
             grader.grade_references(db, progress)
-        with progress.step("Planning requests"):
+        with progress.step("Reviewing problems"):
             standings = grader.standings(db)
-            problems = [inputs.problems[key] for key in self._to_solve(standings)]
-            plan = Plan(inputs.study, problems, db)
-            ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
         self._report_left_out(standings)
 
-        asked = list(plan.slots)[:pilot]
-        coders = self._settings.models if "generate" in self._stages else []
-        shortfall = collect(plan, asked, coders, ledger, progress)
-        grades = "grade" in self._stages
-        with progress.step("Storing the study"):
-            # A pilot limits what is asked for. It hides nothing that earlier runs have paid for.
-            others, models = list(plan.slots)[len(asked) :], self._settings.models
-            paid = [key for key in others if any(plan.answered(key, m) for m in models)]
-            prompts = plan.prompts([*asked, *paid])
-            plan.save(db)
-            samples = list(plan.samples(prompts))
-            if shortfall and not any(sample.reply_id for sample in samples):
-                raise shortfall
-            write_snapshot(db, inputs, standings, prompts, samples, may_be_ungraded=not grades)
+        prompts, samples, shortfall = self._experiment(standings, run_id, pilot)
+        if shortfall and not any(sample.reply_id for sample in samples):
+            raise shortfall
+        grades, total = "grade" in self._stages, len(samples) + len(inputs.imported.samples)
+        with progress.step("Storing the study", total) as advance:
+            write_snapshot(
+                db, inputs, standings, prompts, samples, may_be_ungraded=not grades, advance=advance
+            )
 
         if grades:
             extract_missing(db, inputs.problems, self._progress)
@@ -144,6 +137,26 @@ class _Ingestion:
             )
             bench.review_confirmations()
         return shortfall
+
+    def _experiment(
+        self, standings: dict[str, Standing], run_id: str, pilot: int | None
+    ) -> tuple[Spool[Prompt], Spool[Sample], ExplainedError | None]:
+        """Get the missing replies, and return the design's rows. The plan, which is large, ends."""
+        db, progress, models = self._draft.db, self._progress, self._settings.models
+        problems = [self._inputs.problems[key] for key in self._to_solve(standings)]
+        with progress.step("Planning requests"):
+            plan = Plan(self._inputs.study, problems, db)
+            ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
+        asked = list(plan.slots)[:pilot]
+        coders = models if "generate" in self._stages else []
+        shortfall = collect(plan, asked, coders, ledger, progress)
+        with progress.step("Listing the samples"):
+            # A pilot limits what is asked for. It hides nothing that earlier runs have paid for.
+            others = list(plan.slots)[len(asked) :]
+            paid = [key for key in others if any(plan.answered(key, m) for m in models)]
+            prompts = plan.prompts([*asked, *paid])
+            plan.save(db)
+            return Spool(prompts), Spool(plan.samples(prompts)), shortfall
 
     def _to_solve(self, standings: dict[str, Standing]) -> list[str]:
         """Order the problems at random, so that a pilot or a stopped run has a fair sample."""

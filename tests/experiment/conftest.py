@@ -7,10 +7,12 @@ from ingest.experiment import caller
 from ingest.experiment.collection import collect
 from ingest.experiment.ledger import Ledger, spent_usd
 from ingest.experiment.plan import Plan
+from ingest.experiment.replies import with_responses
 from ingest.inputs import load_inputs
 from ingest.study.loading import load_study
 from warehouse.progress import Progress
 from warehouse.schema import migrate
+from warehouse.spool import Spool
 
 
 @pytest.fixture
@@ -32,7 +34,7 @@ def gather(study, db, monkeypatch):
         shortfall = collect(plan, list(plan.slots), loaded.settings.models, ledger, Progress())
         prompts = plan.prompts(plan.slots)
         plan.save(db)
-        samples = list(plan.samples(prompts))
+        samples = list(with_responses(db, Spool(plan.samples(prompts))))
         reasons = [sample.missing_reason for sample in samples]
         return SimpleNamespace(
             shortfall=shortfall,

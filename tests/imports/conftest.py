@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -29,7 +30,8 @@ class Importer:
         return self.study.write(text + extra, n_problems)
 
     def load(self, extra="", n_problems=None):
-        return load_inputs(load_study(self.write(extra, n_problems).path)).imported
+        imported = load_inputs(load_study(self.write(extra, n_problems).path)).imported
+        return replace(imported, samples=list(imported.samples))
 
     def refusal(self, extra="", n_problems=None):
         with pytest.raises(UserError) as caught:

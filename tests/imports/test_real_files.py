@@ -98,7 +98,7 @@ def test_the_manuals_comparison_is_a_paired_t_test_and_survives_export(study):
     assert "ungraded_programs" not in told.stdout
 
     section = export_study(study.warehouse, study.path / "all.csv")
-    again = load_inputs(load_study(study.write(section).path)).imported.samples
+    again = list(load_inputs(load_study(study.write(section).path)).imported.samples)
     kept = study.rows("select program_id, finish_reason from marts.programs")
     assert sorted((s.program_id, s.imported_finish_reason) for s in again) == sorted(kept)
     assert {sample.missing_reason for sample in again} == {None, "no_response"}

@@ -14,6 +14,7 @@ from promptcause.workflows.freshness import key_of_inputs
 from tests.support.studies import write_jsonl
 from warehouse.progress import Progress
 from warehouse.schema import migrate
+from warehouse.spool import Spool
 
 IMPORT = '[[imports]]\npath = "replies.jsonl"\n'
 OWN_RULES = '[metrics]\nsemgrep_rules = ["rules.yml"]\n'
@@ -47,7 +48,7 @@ def measure(study, db, monkeypatch):
         write_jsonl(study.path / "replies.jsonl", replies)
         inputs = load_inputs(load_study(study.write(text, n_problems).path))
         standings = {key: Standing(each, "", "ok") for key, each in inputs.problems.items()}
-        write_snapshot(db, inputs, standings, [], [], may_be_ungraded=False)
+        write_snapshot(db, inputs, standings, [], Spool(), may_be_ungraded=False)
         extract_missing(db, inputs.problems, Progress())
         sent.clear()
         measure_missing(db, inputs.problems, inputs.study.settings.metrics, Progress())

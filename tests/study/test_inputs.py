@@ -25,7 +25,7 @@ CSV = 'problem_id,model,style,prompt,score,ok\n007,m,none,"Say ""a;b"",\nthen st
 
 
 def imported(study, name):
-    return load_inputs(load_study(study.write(IMPORT.format(name)).path)).imported.samples
+    return list(load_inputs(load_study(study.write(IMPORT.format(name)).path)).imported.samples)
 
 
 @pytest.mark.parametrize(
