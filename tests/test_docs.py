@@ -41,11 +41,11 @@ def examples(language):
 
 def commands():
     """The arguments of each `promptcause` command in a shell example."""
+    command = r'(?m)^promptcause ((?:"[^"]*"|\\\n|.)*)'
     return [
-        (page, shlex.split(line, comments=True)[1:])
+        (page, shlex.split(line.replace("\\\n", " "), comments=True))
         for page, block in examples("sh")
-        for line in block.replace("\\\n", " ").splitlines()
-        if line.startswith("promptcause ")
+        for line in re.findall(command, block)
     ]
 
 
@@ -106,6 +106,15 @@ def test_generated_blocks_are_up_to_date(page):
 def test_every_generated_block_is_on_a_page():
     shown = re.findall(r"<!-- generated: (.+?) -->", "".join(PAGES.values()))
     assert sorted(shown) == sorted(generate.blocks())
+
+
+def test_the_features_are_counted_rightly():
+    text = PAGES[ROOT / "docs" / "features.md"]
+    families = generate.blocks()["features"].split("## ")[1:]
+    counts = {anchors(f"## {family}").pop(): family.count("\n| `") for family in families}
+    stated = re.findall(r"\(feature-list\.md#(.*?)\) \| (\d+) \|", text)
+    assert {family: int(count) for family, count in stated} == counts
+    assert f"{sum(counts.values())} features" in text
 
 
 @pytest.mark.parametrize("words", named_by_page(commands()))
