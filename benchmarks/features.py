@@ -18,13 +18,14 @@ from pathlib import Path
 
 import duckdb
 
-from ingest.grading.pool import usable_cores
 from ingest.parsing import english
 from ingest.parsing.columns import parse_columns
 from ingest.parsing.stage import parse_missing
 from ingest.problems.loading import load_problems
 from ingest.rows import Prompt
 from ingest.study.settings import ProblemSource
+from ingest.workers.pool import Workers
+from warehouse.cores import usable_cores
 from warehouse.dbt import run_dbt
 from warehouse.draft import Draft
 from warehouse.progress import Progress
@@ -43,7 +44,8 @@ def time_ours(prompts, problems):
             for key, text in prompts
         ]
         insert(draft.db, "raw.prompts", rows)
-        parse_missing(draft.db, Progress())
+        with Workers() as workers:
+            parse_missing(draft.db, workers, Progress())
         parsed = time.perf_counter()
         run_dbt(draft, BUILD.split())
         built = time.perf_counter()

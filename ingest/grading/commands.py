@@ -2,7 +2,6 @@
 
 import functools
 import secrets
-from dataclasses import replace
 
 from ingest.grading.forms.script import judge_output
 from ingest.grading.reports import settled
@@ -12,7 +11,7 @@ from ingest.grading.worker import Worker
 from ingest.languages.functions import function_of
 from ingest.languages.registry import LANGUAGES
 from ingest.languages.toolchain import RUN_VARIABLE, Recipe, Toolchain
-from ingest.problems.problem import AssertTest, Problem, StdinTest
+from ingest.problems.problem import Problem, StdinTest
 from warehouse.errors import UserError
 from warehouse.keys import key_of
 
@@ -40,27 +39,6 @@ def toolchain_key(language: str) -> str:
         return key_of(VERSION, language, toolchain_of(language).description)
     except UserError:
         return key_of(language)
-
-
-def check_toolchain(worker: Worker, language: str, memory_mb: int, *, is_function: bool) -> None:
-    """Grade one program on a test that it must pass, and on one that it must not."""
-    canary = toolchain_of(language).canary
-    problem = Problem("canary", "", language=language)
-    if is_function:
-        asserts = [AssertTest(("",), f"{canary.asserts}(twice(20) == {n});") for n in (40, 20)]
-        code, problem = canary.function, replace(problem, entry_point="twice", tests=tuple(asserts))
-    else:
-        runs = [StdinTest(b"20\n", expected) for expected in (b"40", b"20")]
-        code, problem = canary.script, replace(problem, tests=tuple(runs))
-    verdicts = grade_with_toolchain(worker, problem, code, TimeLimits(30, 30), memory_mb)
-    for verdict, expected in zip(verdicts, ("pass", "wrong"), strict=True):
-        if verdict.outcome != expected:
-            raise UserError(
-                f"the grader failed its self-test in {LANGUAGES[language].title}: a program that "
-                f"should get `{expected}` got `{verdict.outcome}` ({verdict.detail}).",
-                where="study.toml, section [grading]",
-                fix="check `memory_mb`, and that TMPDIR names a folder where programs may be run.",
-            )
 
 
 def grade_with_toolchain(

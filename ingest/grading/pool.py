@@ -1,35 +1,29 @@
 """A worker on every core, each proven on canary programs before it grades a real one."""
 
-import os
-import queue
 import re
 import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, Self
 
+from ingest.grading.canaries import check_python, check_toolchain
 from ingest.grading.checking import checked
-from ingest.grading.commands import check_toolchain, grade_with_toolchain
+from ingest.grading.commands import grade_with_toolchain
 from ingest.grading.forms.registry import grade
 from ingest.grading.verdicts import TimeLimits, Verdict
-from ingest.grading.worker import PreloadError, Worker, cannot_isolate
-from ingest.problems.problem import CallTest, Problem, StdinTest
+from ingest.grading.worker import PreloadError, Worker
+from ingest.problems.problem import Problem
 from ingest.study.settings import Grading
+from ingest.workers.window import as_finished
+from warehouse.cores import usable_cores
 from warehouse.errors import UserError
 
-_SCRIPT = Problem("canary", "", tests=(StdinTest(b"20\n", b"40\n"),))
-_FUNCTION = Problem("canary", "", entry_point="double", tests=(CallTest([20], 40),))
-_CANARIES = (
-    (_SCRIPT, "import decimal\nprint(decimal.Decimal(input()) * 2)", "pass"),
-    (_SCRIPT, "print(input())", "wrong"),
-    (_FUNCTION, "def double(n): return 2 * n", "pass"),
-    (_FUNCTION, "def double(n): return n", "wrong"),
-)
-_LISTS_THE_ROOT = "import os\nos.listdir('/')\nprint(40)"
 # These take a hundred times as long to import as a program to grade. Programs that use them get
 # workers of their own, because holding them would slow every other fork.
 _SLOW_TO_IMPORT = re.compile(r"\b(?:import|from) (numpy|pandas|sympy)\b")
 _IDLE_FOR_EACH_THREAD = 4
+_TASKS_FOR_EACH_THREAD = 64
+"""Enough to keep a worker busy while we store results."""
 
 Packages = tuple[str, ...]
 
@@ -52,7 +46,7 @@ class Pool:
         self._not_installed: set[Packages] = set()
         self._threads = ThreadPoolExecutor(self._size)
 
-    def __enter__(self) -> "Pool":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -63,25 +57,16 @@ class Pool:
     def start(self, problems: Iterable[Problem] = ()) -> None:
         """Start one worker now, to learn early whether this machine can grade these problems."""
         self._give_back((), worker := self._take(()))
-        kinds = {(each.language, bool(each.entry_point)) for each in problems if each.tests}
-        for language, is_function in sorted(kinds):
+        for language, is_function in sorted(one_of_each_kind(problems)):
             if language != "python":
                 check_toolchain(worker, language, self._settings.memory_mb, is_function=is_function)
 
     def grade(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, list[Verdict]]]:
         """Yield each task with its verdicts, in the order in which they finish."""
-        finished: queue.SimpleQueue[Future[tuple[Task, list[Verdict]]]] = queue.SimpleQueue()
-        unfinished = 0
-        for task in tasks:
-            self._threads.submit(self._grade, task).add_done_callback(finished.put)
-            unfinished += 1
-            if unfinished > 64 * self._size:  # Enough to keep workers busy while we store results.
-                unfinished -= 1
-                yield finished.get().result()
-        for _ in range(unfinished):
-            yield finished.get().result()
+        at_once = _TASKS_FOR_EACH_THREAD * self._size
+        return as_finished(tasks, lambda task: self._threads.submit(self._grade, task), at_once)
 
-    def _grade(self, task: Task) -> tuple[Task, list[Verdict]]:
+    def _grade(self, task: Task) -> list[Verdict]:
         problem, code, limits = task
         packages, worker = self._worker_for(task)
         if problem.language == "python" or code is None:
@@ -91,7 +76,7 @@ class Pool:
         if problem.checker:
             verdicts = checked(worker, problem, verdicts, TimeLimits(limits.first, limits.first))
         self._give_back(packages, worker)
-        return task, verdicts
+        return verdicts
 
     def _worker_for(self, task: Task) -> tuple[Packages, Worker]:
         """The tests' packages must be there. A program that lacks one meets the error itself."""
@@ -121,7 +106,7 @@ class Pool:
         self._workers.append(
             worker := Worker(self._settings.model_copy(update={"preload": preload}))
         )
-        _check_canaries(worker, self._settings)
+        check_python(worker, self._settings)
         return worker
 
     def _give_back(self, packages: Packages, worker: Worker) -> None:
@@ -132,6 +117,11 @@ class Pool:
                 self._idle.pop(0)[1].close()
 
 
+def one_of_each_kind(problems: Iterable[Problem]) -> dict[tuple[str, bool], Problem]:
+    """Problems are graded alike if they share a language, and are all functions or all scripts."""
+    return {(each.language, bool(each.entry_point)): each for each in problems if each.tests}
+
+
 def missing_package(problem: Problem, detail: str) -> UserError:
     return UserError(
         f"the tests of {problem.problem_id} need a package that cannot be imported: {detail}.",
@@ -139,23 +129,3 @@ def missing_package(problem: Problem, detail: str) -> UserError:
         fix="install it for the programs' interpreter (not as editable, which the sandbox cannot "
         "read), or name an interpreter that has it.",
     )
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _check_canaries(worker: Worker, settings: Grading) -> None:
-    limits = TimeLimits(30, 30)
-    for problem, code, expected in _CANARIES:
-        (verdict,) = grade(worker, problem, code, limits)
-        if verdict.outcome != expected:
-            raise UserError(
-                f"the grader failed its self-test: a program that should get `{expected}` got "
-                f"`{verdict.outcome}` ({verdict.detail}).",
-                where="study.toml, section [grading]",
-                fix="check `python`, `preload` and `memory_mb`, and that seccomp is allowed.",
-            )
-    (escape,) = grade(worker, _SCRIPT, _LISTS_THE_ROOT, limits)
-    if settings.sandbox == "on" and escape.outcome == "pass":
-        raise cannot_isolate("a test program could read outside its folder")

@@ -1,20 +1,19 @@
 """Grading what is not graded yet: first the references, then the programs."""
 
 import hashlib
-import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 import duckdb
 
 from ingest.grading.commands import toolchain_key
+from ingest.grading.interpreter import describe_interpreter
 from ingest.grading.pool import Pool, Task
 from ingest.grading.preparation import prepare_missing, prepared
 from ingest.grading.verdicts import TimeLimits
-from ingest.grading.worker import interpreter_command
 from ingest.problems.problem import Problem, ReferenceTest
 from ingest.study.settings import Grading
-from warehouse.errors import UserError
+from ingest.workers.backlog import backlog
 from warehouse.keys import key_of
 from warehouse.progress import Advance, Progress
 from warehouse.tables import batches, insert
@@ -25,21 +24,21 @@ VERSION = 1
 # Some of APPS's solutions are Python 2 or were damaged, so one that fails proves little.
 _REFERENCES_TRIED = 10
 
+# Two problems can have the same tests, and so the same context. The code is joined last, so that
+# only what is missing is ever held in memory.
 _MISSING = """
-    select distinct on (problem_id, code_id) problem_id, code
-    from raw.samples
-    join raw.prompts using (prompt_id)
-    join raw.problems using (problem_id)
-    join raw.extractions using (extraction_id)
-    anti join raw.gradings using (grading_context, code_id)
-    where status in ('ok', 'no_reference')
+    with missing as (
+        select max(problem_id) as problem_id, min(extraction_id) as extraction_id
+        from raw.samples
+        join raw.prompts using (prompt_id)
+        join raw.problems using (problem_id)
+        join raw.extractions using (extraction_id)
+        anti join raw.gradings using (grading_context, code_id)
+        where status in ('ok', 'no_reference')
+        group by grading_context, code_id
+    )
+    select problem_id, code from missing join raw.extractions using (extraction_id)
     order by problem_id, code_id
-"""
-_DESCRIBE_INTERPRETER = """
-import glob, os, site, sys
-folders = [glob.escape(folder) for folder in site.getsitepackages()]
-packages = [path for folder in folders for path in glob.glob(folder + "/*.*-info")]
-print(sys.version_info[:2] >= (3, 9), sys.version_info[:3], sorted(map(os.path.basename, packages)))
 """
 
 
@@ -60,19 +59,8 @@ class Standing(NamedTuple):
 
 def environment_key(settings: Grading) -> str:
     """Return a key of all that decides a verdict, apart from the problem and the program."""
-    command = [*interpreter_command(settings), _DESCRIBE_INTERPRETER]
-    try:
-        description = subprocess.run(command, capture_output=True, env={}, timeout=60).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        description = b""
-    if not description.startswith(b"True"):
-        raise UserError(
-            f"{command[0]} does not run as Python 3.9 or later.",
-            where="study.toml, key grading.python",
-            fix="name the interpreter itself, such as ../.venv/bin/python.",
-        )
     limits = (settings.timeout, settings.memory_mb, settings.preload, settings.sandbox)
-    return key_of(VERSION, description.decode(errors="replace"), limits)
+    return key_of(VERSION, describe_interpreter(settings), limits)
 
 
 class Grader:
@@ -119,22 +107,23 @@ class Grader:
         prepare_missing(db, self._problems, self._contexts, self._pool, limits, progress)
         problems = prepared(db, self._problems, self._contexts)
         while tasks := self._next_references(db, problems, limits):
-            with progress.stage("Grading references", len(tasks)) as advance:
-                self._grade(db, tasks, advance)
+            distinct = {(self._contexts[t.problem.problem_id], t.code): t for t in tasks}
+            with progress.stage("Grading references", len(distinct)) as advance:
+                self._grade(db, distinct.values(), advance)
 
     def grade_programs(self, db: duckdb.DuckDBPyConnection, progress: Progress) -> None:
+        if not (missing := backlog(db, _MISSING)):
+            return
         standings = self.standings(db)
         limits = {key: TimeLimits.of(self._timeout, s.seconds) for key, s in standings.items()}
-        missing = db.sql(_MISSING).fetchall()
-        tasks = [Task(standings[key].problem, code, limits[key]) for key, code in missing]
-        with progress.stage("Grading programs", len(tasks)) as advance:
+        tasks = (Task(standings[key].problem, code, limits[key]) for key, code in missing)
+        with progress.stage("Grading programs", len(missing)) as advance:
             self._grade(db, tasks, advance)
 
-    def _grade(self, db: duckdb.DuckDBPyConnection, tasks: list[Task], advance: Advance) -> None:
-        # Two problems can have the same tests, and so the same context.
-        distinct = {(self._contexts[task.problem.problem_id], task.code): task for task in tasks}
-        advance(len(tasks) - len(distinct))
-        for batch in batches(self._pool.grade(distinct.values())):
+    def _grade(
+        self, db: duckdb.DuckDBPyConnection, tasks: Iterable[Task], advance: Advance
+    ) -> None:
+        for batch in batches(self._pool.grade(tasks)):
             rows = [
                 {
                     "grading_context": self._contexts[task.problem.problem_id],

@@ -1,18 +1,24 @@
 """Parsing each distinct text once: the prompts, and the originals that they are compared with."""
 
-from contextlib import closing
-
 import duckdb
 
 from ingest.parsing import english
+from ingest.parsing.jobs import parse_each
 from ingest.parsing.norms import write_word_norms
-from ingest.parsing.workers import parse_in_chunks
+from ingest.workers.backlog import backlog, chunks
+from ingest.workers.pool import Workers
+from ingest.workers.process import Task, stopped
 from warehouse.keys import key_of
 from warehouse.progress import Progress
 from warehouse.tables import insert
 
 VERSION = 2
 """Raise this when a change could give a stored text other tokens."""
+
+_CHARACTERS_IN_A_CHUNK = 25_000
+"""About a second of work, so that a kill loses little."""
+_TEXTS_FOR_A_WORKER = 200
+"""A worker takes about as long to load spaCy as to parse this many."""
 
 # The order is fixed, so that a study's texts always meet spaCy in the same batches.
 _MISSING = """
@@ -32,12 +38,19 @@ def parse_id(text: str) -> str:
     return key_of(VERSION, english.NAME, text)
 
 
-def parse_missing(db: duckdb.DuckDBPyConnection, progress: Progress) -> None:
-    missing = db.sql(_MISSING).fetchall()
-    keys = (key for key, _ in missing)
-    chunks = parse_in_chunks([text for _, text in missing])
-    with progress.stage("Parsing prompts", len(missing)) as advance, closing(chunks):
-        for parses in chunks:
-            insert(db, "raw.parses", [{"parse_id": next(keys), **parse} for parse in parses])
-            advance(len(parses))
+def parse_missing(db: duckdb.DuckDBPyConnection, workers: Workers, progress: Progress) -> None:
+    missing = backlog(db, _MISSING)
+    with progress.stage("Parsing prompts", len(missing)) as advance:
+        if missing:
+            english.model_folder()  # Fetched here once, instead of by every worker.
+        tasks = (
+            ([key for key, _ in rows], Task(parse_each, [[text for _, text in rows]]))
+            for rows in chunks(missing, _CHARACTERS_IN_A_CHUNK, lambda row: len(row[1]))
+        )
+        for keys, (parses,) in workers.run(tasks, max(1, len(missing) // _TEXTS_FOR_A_WORKER)):
+            if parses is None:  # A prompt cannot do without its parse.
+                raise stopped("the parser of prompts crashed")
+            rows = [{"parse_id": key, **parse} for key, parse in zip(keys, parses, strict=True)]
+            insert(db, "raw.parses", rows)
+            advance(len(rows))
     write_word_norms(db)

@@ -13,6 +13,7 @@ from ingest.grading.stage import Grader, Standing
 from ingest.inputs import Inputs, load_inputs
 from ingest.measuring.stage import measure_missing
 from ingest.parsing.stage import parse_missing
+from ingest.pools import Pools
 from ingest.rows import Prompt, Sample
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import load_study
@@ -47,7 +48,7 @@ def run_study(
     with (
         writer_lock(study.folder),
         Progress(study.folder / STATUS_FILE) as progress,
-        ExitStack() as pools,
+        ExitStack() as stack,
     ):
         with progress.step("Looking for changes"):
             inputs_key = key_of_inputs(study)
@@ -61,15 +62,15 @@ def run_study(
         for note in inputs.imported.notes:
             progress.say(note)
         with progress.step("Testing the sandbox"):
-            pool = pools.enter_context(pool_of(study.settings.grading))
-            can_grade = _start_grader(pool, inputs, is_needed="grade" in stages)
+            pools = stack.enter_context(Pools(study.settings, inputs.problems.values(), pool_of))
+            can_grade = _start_grader(pools.grading, inputs, is_needed="grade" in stages)
         with progress.step("Opening the warehouse"):
             draft = Draft(study.folder)
         with draft:
-            shortfall = _Ingestion(inputs, draft, pool, progress, stages).run(can_grade, pilot)
+            shortfall = _Ingestion(inputs, draft, pools, progress, stages).run(can_grade, pilot)
             # dbt and the analysis work from the tables alone, and need the memory.
             pools.close()
-            del inputs, pool
+            del inputs
             is_whole = shortfall is None and pilot is None and stages == STAGES
             publish(
                 study,
@@ -98,12 +99,17 @@ class _Ingestion:
     """The stages that fill the raw tables."""
 
     def __init__(
-        self, inputs: Inputs, draft: Draft, pool: Pool, progress: Progress, stages: tuple[str, ...]
+        self,
+        inputs: Inputs,
+        draft: Draft,
+        pools: Pools,
+        progress: Progress,
+        stages: tuple[str, ...],
     ) -> None:
         self._inputs = inputs
         self._settings = inputs.study.settings
         self._draft = draft
-        self._pool = pool
+        self._pools = pools
         self._progress = progress
         self._stages = stages
 
@@ -111,7 +117,7 @@ class _Ingestion:
         db, inputs, progress = self._draft.db, self._inputs, self._progress
         with progress.step("Reviewing problems"):
             run_id = record_run(db, inputs.study)
-            grader = Grader(self._settings.grading, inputs.problems, self._pool)
+            grader = Grader(self._settings.grading, inputs.problems, self._pools.grading)
         if can_grade:
             grader.grade_references(db, progress)
         with progress.step("Reviewing problems"):
@@ -128,12 +134,13 @@ class _Ingestion:
             )
 
         if grades:
-            extract_missing(db, inputs.problems, self._progress)
+            workers = self._pools.workers
+            extract_missing(db, inputs.problems, workers, self._progress)
             grader.grade_programs(db, self._progress)
-            measure_missing(db, inputs.problems, self._settings.metrics, self._progress)
-            parse_missing(db, self._progress)
+            measure_missing(db, inputs.problems, self._settings.metrics, workers, self._progress)
+            parse_missing(db, workers, self._progress)
             bench = Bench(
-                inputs.study, inputs.problems, self._draft, self._pool, self._progress, run_id
+                inputs.study, inputs.problems, self._draft, self._pools, self._progress, run_id
             )
             bench.review_confirmations()
         return shortfall

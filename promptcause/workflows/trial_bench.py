@@ -12,13 +12,13 @@ import duckdb
 
 from ingest.experiment.trial_plan import FIRST_SAMPLE, Order, Trial, TrialPlan
 from ingest.extraction.stage import extract_missing, extraction_id
-from ingest.grading.pool import Pool
 from ingest.grading.stage import Grader
 from ingest.imports.loading import Imported
 from ingest.inputs import Inputs
 from ingest.measuring.contexts import Contexts
 from ingest.measuring.stage import measure_missing
 from ingest.parsing.stage import parse_missing
+from ingest.pools import Pools
 from ingest.problems.problem import Problem
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import Study
@@ -54,12 +54,12 @@ class Bench:
         study: Study,
         problems: Mapping[str, Problem],
         draft: Draft,
-        pool: Pool,
+        pools: Pools,
         progress: Progress,
         run_id: str,
     ) -> None:
         self._study, self._problems = study, problems
-        self._draft, self._pool, self._progress = draft, pool, progress
+        self._draft, self._pools, self._progress = draft, pools, progress
         self.run_id = run_id
 
     def gradable(self, problem_ids: Iterable[str]) -> set[str]:
@@ -119,7 +119,7 @@ class Bench:
 
     def _grader(self, problem_ids: Iterable[str]) -> Grader:
         problems = {key: self._problems[key] for key in problem_ids}
-        return Grader(self._study.settings.grading, problems, self._pool)
+        return Grader(self._study.settings.grading, problems, self._pools.grading)
 
     def _ids(self, order: Order, plan: TrialPlan, trials: Sequence[Trial]) -> dict[Trial, str]:
         folder = self._study.folder
@@ -140,18 +140,18 @@ class Bench:
         }
 
     def _measure(self, copy: WorkingCopy, plan: TrialPlan, trials: Sequence[Trial]) -> None:
-        db, progress = copy.db, self._progress
+        db, workers, progress = copy.db, self._pools.workers, self._progress
         problems = {trial.problem_id: self._problems[trial.problem_id] for trial in trials}
         samples = {each.program_id: each for trial in trials for each in plan.samples_for(trial)}
         inputs, grader = Inputs(self._study, problems, Imported()), self._grader(problems)
         standings = grader.standings(db)
         write_snapshot(db, inputs, standings, [], Spool(samples.values()), may_be_ungraded=False)
-        extract_missing(db, problems, progress)
+        extract_missing(db, problems, workers, progress)
         grader.grade_programs(db, progress)
-        measure_missing(db, problems, self._study.settings.metrics, progress)
+        measure_missing(db, problems, self._study.settings.metrics, workers, progress)
         # A study's own metric may rest on any model. Ours need no feature, and so no parser.
         if has_own_models := bool(own_model_files(self._study.folder)):
-            parse_missing(db, progress)
+            parse_missing(db, workers, progress)
         with progress.stage("Computing metrics", 1) as advance:
             build_models(copy, _METRIC_MODELS + _OWN_MODELS * has_own_models)
             advance()

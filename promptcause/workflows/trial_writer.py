@@ -8,8 +8,8 @@ import duckdb
 from ingest.experiment.collection import collect
 from ingest.experiment.ledger import Ledger
 from ingest.experiment.trial_plan import Order, Trial, TrialPlan
-from ingest.grading.pool import Pool
 from ingest.inputs import load_inputs
+from ingest.pools import Pools
 from ingest.problems.problem import Problem
 from ingest.study.loading import STUDY_FILE, Study
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs, mark_up_to_date
@@ -68,10 +68,12 @@ def conduct(
         if next(stays_up_to_date, False):
             mark_up_to_date(draft.db, inputs_key)
 
-    with Pool(study.settings.grading) as pool:
-        pool.start(order.problems[key] for key in problem_ids)
+    problems = [order.problems[key] for key in problem_ids]
+    with Pools(study.settings, problems) as pools:
+        pools.grading.start(problems)
         with Draft(study.folder) as draft:
-            bench = Bench(study, order.problems, draft, pool, progress, record_run(draft.db, study))
+            run_id = record_run(draft.db, study)
+            bench = Bench(study, order.problems, draft, pools, progress, run_id)
             gradable = bench.gradable(problem_ids)
             order = order._replace(trials=[t for t in order.trials if t.problem_id in gradable])
             plan = TrialPlan(order, draft.db)
@@ -81,6 +83,7 @@ def conduct(
             if sum(map(plan.is_answered, order.trials)) >= _NEARLY_ALL * len(order.trials):
                 ids = bench.store(order, plan)
                 record(bench, draft.db)
+            pools.close()
             draft.publish(finish)
     if shortfall:
         raise shortfall

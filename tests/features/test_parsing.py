@@ -1,16 +1,15 @@
 """The stage that turns prompts into tokens."""
 
-import multiprocessing
-
 import duckdb
 import pytest
 
-from ingest.parsing import stage, workers
+from ingest.parsing import stage
 from ingest.parsing.columns import parse_columns
 from ingest.parsing.parser import parse_texts
 from ingest.parsing.syllables import count_syllables
 from ingest.problems.problem import Problem
 from ingest.rows import Prompt
+from ingest.workers.pool import Workers
 from tests.features.texts import SENTENCES
 from warehouse.progress import Progress
 from warehouse.schema import migrate
@@ -26,23 +25,29 @@ def add_problem(db, statement, wordings):
     insert(db, "raw.prompts", rows)
 
 
-def test_adding_a_problem_parses_only_its_own_new_texts(monkeypatch):
-    parsed = []
+@pytest.fixture(scope="module")
+def workers():
+    with Workers(2) as started:
+        yield started
 
-    def record(texts):
-        parsed.append(sorted(texts))
-        return workers.parse_in_chunks(texts)
 
-    monkeypatch.setattr(stage, "parse_in_chunks", record)
+def test_adding_a_problem_parses_only_its_own_new_texts(workers, monkeypatch):
+    parsed, submit = [], workers.submit
+
+    def record(task):
+        parsed.extend(map(sorted, task.inputs))
+        return submit(task)
+
+    monkeypatch.setattr(workers, "submit", record)
     with duckdb.connect() as db:
         migrate(db)
         add_problem(db, "Add them.", ["Add them.", "Sum them."])
-        stage.parse_missing(db, Progress())
+        stage.parse_missing(db, workers, Progress())
         add_problem(db, "Sort them.", ["Order them.", "Sum them."])
-        stage.parse_missing(db, Progress())
-        stage.parse_missing(db, Progress())
+        stage.parse_missing(db, workers, Progress())
+        stage.parse_missing(db, workers, Progress())
         stored = db.sql("select parse_id, prose from raw.parses").fetchall()
-    assert parsed == [["Add them.", "Sum them."], ["Order them.", "Sort them."], []]
+    assert parsed == [["Add them.", "Sum them."], ["Order them.", "Sort them."]]
     assert sorted(stored) == sorted((stage.parse_id(t), t) for texts in parsed for t in texts)
 
 
@@ -50,16 +55,16 @@ def test_a_prompt_without_a_problem_has_no_original():
     assert parse_columns("Add them.", None)["original_parse_id"] is None
 
 
-def test_workers_give_the_parses_that_each_text_gets_alone(monkeypatch):
-    monkeypatch.setattr(workers, "_CHARACTERS_IN_A_CHUNK", 100)
-    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
-    before = set(multiprocessing.active_children())
-    chunks = workers.parse_in_chunks(SENTENCES)
-    parses = next(chunks)
-    assert len(set(multiprocessing.active_children()) - before) == 2
-    parses += [parse for chunk in chunks for parse in chunk]
-    assert parses == [parse_texts([text])[0] for text in SENTENCES]
-    assert set(multiprocessing.active_children()) == before
+def test_workers_give_the_parses_that_each_text_gets_alone(workers, monkeypatch):
+    monkeypatch.setattr(stage, "_CHARACTERS_IN_A_CHUNK", 100)
+    monkeypatch.setattr(stage, "_TEXTS_FOR_A_WORKER", 1)
+    with duckdb.connect() as db:
+        migrate(db)
+        add_problem(db, SENTENCES[0], SENTENCES)
+        stage.parse_missing(db, workers, Progress())
+        rows = db.table("raw.parses").to_arrow_table().to_pylist()
+    stored = {row.pop("parse_id"): row for row in rows}
+    assert stored == {stage.parse_id(text): parse_texts([text])[0] for text in SENTENCES}
 
 
 def test_list_items_and_headings_end_a_sentence():

@@ -6,10 +6,11 @@ import pytest
 from ingest.extraction.stage import extract_missing
 from ingest.grading.stage import Standing
 from ingest.inputs import load_inputs
-from ingest.measuring import contexts, pool
+from ingest.measuring import contexts
 from ingest.measuring.stage import measure_missing
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import load_study
+from ingest.workers.pool import Workers
 from promptcause.workflows.freshness import key_of_inputs
 from tests.support.studies import write_jsonl
 from warehouse.progress import Progress
@@ -28,16 +29,23 @@ def db():
         yield connection
 
 
+@pytest.fixture(scope="module")
+def workers():
+    with Workers() as started:
+        yield started
+
+
 @pytest.fixture
-def measure(study, db, monkeypatch):
+def measure(study, db, workers, monkeypatch):
     """Bring the study up to date, and return how many inputs each job was sent."""
     sent = {}
-    run_task = pool.Pool._run
+    submit = workers.submit
 
-    def counted(self, task):
-        name = getattr(task.job, "func", task.job).__name__
+    def counted(task):
+        (job, *_) = getattr(task.job, "args", [task.job])
+        name = getattr(job, "func", job).__name__
         sent[name] = sent.get(name, 0) + len(task.inputs)
-        return run_task(self, task)
+        return submit(task)
 
     def measure(n_problems, text=IMPORT):
         replies = [
@@ -49,32 +57,32 @@ def measure(study, db, monkeypatch):
         inputs = load_inputs(load_study(study.write(text, n_problems).path))
         standings = {key: Standing(each, "", "ok") for key, each in inputs.problems.items()}
         write_snapshot(db, inputs, standings, [], Spool(), may_be_ungraded=False)
-        extract_missing(db, inputs.problems, Progress())
+        extract_missing(db, inputs.problems, workers, Progress())
         sent.clear()
-        measure_missing(db, inputs.problems, inputs.study.settings.metrics, Progress())
+        measure_missing(db, inputs.problems, inputs.study.settings.metrics, workers, Progress())
         return sent
 
-    monkeypatch.setattr(pool.Pool, "_run", counted)
+    monkeypatch.setattr(workers, "submit", counted)
     return measure
 
 
 def test_each_distinct_program_is_measured_once(measure):
-    assert measure(3) == {"check_syntax": 6, "check_style": 6, "check_security": 6, "compare": 3}
+    assert measure(3) == {"check_syntax": 6, "check_style": 6, "check_against": 6, "compare": 3}
     assert measure(3) == {}
-    assert measure(4) == {"check_syntax": 2, "check_style": 2, "check_security": 2, "compare": 1}
+    assert measure(4) == {"check_syntax": 2, "check_style": 2, "check_against": 2, "compare": 1}
 
 
 def test_new_rules_scan_again_and_redo_nothing_else(measure, study, db):
     measure(1)
     (study.path / "rules.yml").write_text(RULE)
-    assert measure(1, IMPORT + OWN_RULES) == {"check_security": 2}
+    assert measure(1, IMPORT + OWN_RULES) == {"check_against": 2}
     current = "select distinct findings from raw.scans semi join raw.problems using (scan_context)"
     assert db.sql(current).fetchall() == [(["sum"],)]
 
     before = key_of_inputs(load_study(study.path))
     (study.path / "rules.yml").write_text(RULE.replace("+", "-"))
     assert key_of_inputs(load_study(study.path)) != before
-    assert measure(1, IMPORT + OWN_RULES) == {"check_security": 2}
+    assert measure(1, IMPORT + OWN_RULES) == {"check_against": 2}
 
 
 def test_a_new_version_of_the_logic_measures_again(measure, monkeypatch):

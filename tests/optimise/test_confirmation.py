@@ -12,7 +12,7 @@ import duckdb
 import pytest
 
 from ingest.experiment.trial_plan import FIRST_SAMPLE
-from ingest.grading.pool import Pool
+from ingest.pools import Pools
 from ingest.study.loading import load_study
 from promptcause.cli import main
 from promptcause.workflows.confirmation import confirm, preview_confirmation
@@ -280,7 +280,7 @@ def test_an_arm_stays_confirmed_only_while_the_study_would_ask_for_its_replies(
     edit(change)
     changed = load_study(study.path)
     shutil.copy(study.warehouse, tmp_path)
-    with Draft(tmp_path) as draft, Pool(changed.settings.grading) as pool:
-        problems = load_problems_to_try(changed)
-        Bench(changed, problems, draft, pool, Progress(), "a run").review_confirmations()
+    problems = load_problems_to_try(changed)
+    with Draft(tmp_path) as draft, Pools(changed.settings, problems.values()) as pools:
+        Bench(changed, problems, draft, pools, Progress(), "a run").review_confirmations()
         assert len(draft.db.sql("from raw.current_trials")) == arms_left * HELD_OUT

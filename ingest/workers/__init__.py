@@ -1,0 +1,1 @@
+"""Doing many small things on every core: extraction, measuring and parsing share these."""
