@@ -11,7 +11,7 @@ from typing import Any
 from warehouse import dbt_cache
 from warehouse.dictionary import DBT_PROJECT
 from warehouse.draft import Draft, WorkingCopy
-from warehouse.errors import CheckError, UserError
+from warehouse.errors import CheckError, DiskFullError, UserError, tells_of_a_full_disk
 from warehouse.feature_sql import store_feature_sql
 from warehouse.own_models import LINK_FOLDER, PACKAGE, WAY_BACK, link_own_models
 
@@ -73,6 +73,9 @@ def run_dbt(draft: WorkingCopy, arguments: Sequence[str]) -> Any:
 
 
 def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseException:
+    messages = [getattr(each, "message", "") for each in getattr(outcome.result, "results", [])]
+    if any(map(tells_of_a_full_disk, [outcome.exception, *messages])):
+        return DiskFullError(study)
     if outcome.exception is not None:
         if not isinstance(outcome.exception, Exception):
             return outcome.exception  # type: ignore[no-any-return]  # dbt catches Ctrl-C too.

@@ -8,16 +8,17 @@ afresh and the raw rows are carried over.
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import duckdb
 
-from warehouse.errors import ExplainedError, StoppedError
+from warehouse.errors import DiskFullError, ExplainedError, StoppedError, explaining_a_full_disk
 from warehouse.locks import hold_still
 from warehouse.reading import read
 from warehouse.schema import DRAFT_FOLDER, FILE_NAME, literal, migrate, raw_tables
+from warehouse.spare_room import restore_replies
 
 STATUS_FILE = Path(DRAFT_FOLDER, "status.json")
 _PUBLISH_ATTEMPTS = 3
@@ -70,8 +71,10 @@ class Draft(WorkingCopy):
         if self._published.exists():
             with read(self._published):  # Refuses a damaged or newer file before any work.
                 pass
-        self.folder.mkdir(exist_ok=True)
-        self._copy_published()
+        with explaining_a_full_disk(study_folder):
+            self.folder.mkdir(exist_ok=True)
+            self._copy_published()
+            restore_replies(self.folder, self.db)
 
     def publish(self, derive: Callable[[], None]) -> None:
         """Call `derive`, which builds on the raw rows, then replace the published file.
@@ -95,19 +98,31 @@ class Draft(WorkingCopy):
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         """After a failure that we understand, publish the raw rows beside the previous marts."""
-        if isinstance(error, ExplainedError) and self._path.exists():
-            self._copy_published()
-            self.publish(lambda: None)
-        elif self._db is not None:
-            self._db.close()
+        has_room = not isinstance(error, DiskFullError)  # Publishing takes another copy.
+        with explaining_a_full_disk(self.study_folder):
+            if isinstance(error, ExplainedError) and has_room and self._path.exists():
+                self._copy_published()
+                self.publish(lambda: None)
+                return
+            if self._db is not None:
+                with suppress(duckdb.Error):  # Every commit is in the log already.
+                    self._db.close()
+            if error is not None:
+                raise error
 
     def _copy_published(self) -> None:
         fresh = self.folder / "fresh.duckdb"
-        for leftover in self.folder.glob(f"{fresh.name}*"):
-            leftover.unlink()
+        _remove(fresh)  # A killed writer's.
+        try:
+            self._copy_published_through(fresh)
+        finally:
+            _remove(fresh)  # Half a copy would keep a full disk full.
+
+    def _copy_published_through(self, fresh: Path) -> None:
         if not self._published.exists():
             # Readers get an empty warehouse during the first run, instead of an error.
-            _connect(fresh).close()
+            with _connect(fresh) as db:
+                db.execute("checkpoint")  # Closing would do it too, but pass over a failure.
             _rename_durably(fresh, self._published)
         with hold_still(self._published) as source, fresh.open("wb") as copy:
             shutil.copymode(self._published, fresh)
@@ -146,6 +161,11 @@ def _carry_raw_rows(source: Path, target: Path) -> None:
             else:
                 db.execute(f"delete from {table}; insert into {table} from previous.{table}")
         db.execute("checkpoint")
+
+
+def _remove(database: Path) -> None:
+    for path in (database, *database.parent.glob(f"{database.name}.wal*")):
+        path.unlink(missing_ok=True)
 
 
 def _version_of(file: BinaryIO) -> tuple[int, int, int]:

@@ -1,7 +1,12 @@
 """The failures that end a command with a message instead of a traceback."""
 
+import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
+
+_NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "No usable temporary directory")
 
 
 class ExplainedError(Exception):
@@ -12,6 +17,10 @@ class ExplainedError(Exception):
     def __init__(self, what: str, *, where: object, fix: str) -> None:
         super().__init__(f"{what}\n  Where: {where}\n  Next:  {fix}")
         self.what, self.fix = what, fix
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let it come back from a worker process, whatever a subclass's constructor takes."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 class CheckError(ExplainedError):
@@ -47,3 +56,31 @@ def located(place: object) -> Iterator[None]:
     except BadInputError as error:
         where = f"{place}, key {error.key}" if error.key else place
         raise UserError(error.what, where=where, fix=error.fix) from error
+
+
+class DiskFullError(StoppedError):
+    def __init__(self, where: object) -> None:
+        super().__init__(
+            "the disk is full.",
+            where=where,
+            fix="free some space there, and run again. Finished work is kept, so do not delete "
+            "the study's warehouse.draft folder.",
+        )
+
+
+def tells_of_a_full_disk(message: object) -> bool:
+    """DuckDB and dbt pass on the system's words, but not its error number."""
+    return any(words in str(message) for words in _NO_ROOM)
+
+
+@contextmanager
+def explaining_a_full_disk(where: object) -> Iterator[None]:
+    """Raise DiskFullError in place of whatever a library makes of it."""
+    try:
+        yield
+    except ExplainedError:
+        raise
+    except Exception as error:
+        if tells_of_a_full_disk(error):
+            raise DiskFullError(getattr(error, "filename", None) or where) from error
+        raise

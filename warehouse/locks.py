@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import duckdb
 
-from warehouse.errors import StoppedError
+from warehouse.errors import StoppedError, explaining_a_full_disk
 from warehouse.reading import PATIENCE_SECONDS, held_by_another_program
 
 
@@ -43,7 +43,11 @@ def hold_still(path: Path) -> BinaryIO:
     while time.monotonic() < deadline:
         if log.exists():
             # A killed writer's commits are in its log, which would corrupt a renamed file.
-            with suppress(duckdb.IOException), duckdb.connect(path) as db:
+            with (
+                suppress(duckdb.IOException),
+                explaining_a_full_disk(path),
+                duckdb.connect(path) as db,
+            ):
                 db.execute("checkpoint")
         file = path.open("rb")
         with suppress(BlockingIOError, PermissionError):

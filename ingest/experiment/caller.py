@@ -107,11 +107,11 @@ class Caller:
             if self._stop.reason:
                 return
             reservation = await self._ledger.reserve(request.most_usd)
-            # This also stores the reply that left us its place, so a kill loses at most
-            # `concurrency` replies, and each request costs one commit and not two.
-            await self._ledger.commit()
-            started = time.monotonic()
             try:
+                # This also stores the reply that left us its place, so a kill loses at most
+                # `concurrency` replies, and each request costs one commit and not two.
+                await self._ledger.commit()
+                started = time.monotonic()
                 reply = await self._provider.complete(request)
             except Exception as error:
                 self._ledger.settle(

@@ -6,6 +6,8 @@ import functools
 import json
 import uuid
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import duckdb
@@ -13,7 +15,8 @@ import duckdb
 from ingest.experiment.replies import Replies
 from ingest.providers.base import Reply, price_of
 from ingest.study.settings import Model
-from warehouse.errors import StoppedError
+from warehouse.errors import DiskFullError, StoppedError, explaining_a_full_disk
+from warehouse.spare_room import SpareRoom
 from warehouse.tables import insert, schema_of, transaction
 
 _SPENT = """
@@ -56,6 +59,8 @@ class Ledger:
         self._new_rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self._released: list[str] = []
         self._next_commit: asyncio.Task[None] | None = None
+        self._spare_room = SpareRoom.beside(db)
+        self._full_disk: DiskFullError | None = None
 
     @property
     def room_usd(self) -> float:
@@ -132,14 +137,25 @@ class Ledger:
         await asyncio.shield(self._next_commit)
 
     def flush(self) -> None:
+        """Commit. From the moment the disk is full, keep replies in the spare room and raise."""
         rows, self._new_rows = self._new_rows, defaultdict(list)
         released, self._released = self._released, []
-        with transaction(self.db):
-            for table, its_rows in rows.items():
-                insert(self.db, table, its_rows, self._schema_of(table))
-            if released:
-                keys = ", ".join(f"'{key}'" for key in released)
-                self.db.execute(f"delete from raw.reservations where reservation_id in ({keys})")
+        if not self._full_disk:
+            with self.minding_the_disk():
+                self._write(rows, released)
+        if self._full_disk:
+            if self._spare_room:
+                self._spare_room.keep(rows["raw.replies"], released)
+            raise self._full_disk
+
+    @contextmanager
+    def minding_the_disk(self) -> Iterator[None]:
+        """Hold back a full disk's error until the next commit, which comes before any request."""
+        try:
+            with explaining_a_full_disk(self._spare_room and self._spare_room.folder.parent):
+                yield
+        except DiskFullError as error:
+            self._full_disk = error
 
     def cap_reached(self, most_usd: float) -> StoppedError:
         return StoppedError(
@@ -149,6 +165,14 @@ class Ledger:
             fix="raise the cap and run again; every reply so far is kept. `promptcause plan` "
             "estimates what the rest will cost.",
         )
+
+    def _write(self, rows: dict[str, list[dict[str, Any]]], released: list[str]) -> None:
+        with transaction(self.db):
+            for table, its_rows in rows.items():
+                insert(self.db, table, its_rows, self._schema_of(table))
+            if released:
+                keys = ", ".join(f"'{key}'" for key in released)
+                self.db.execute(f"delete from raw.reservations where reservation_id in ({keys})")
 
     async def _commit_soon(self) -> None:
         await asyncio.sleep(0)

@@ -50,7 +50,8 @@ class LiveRound:
         while not self._stop.reason and (key := next(problems, None)) is not None:
             for models in (self._rephrasers, self._coders):
                 requests = [request for m in models for request in self._plan.missing(key, m)]
-                self._plan.save(self._ledger.db)
+                with self._ledger.minding_the_disk():
+                    self._plan.save(self._ledger.db)
                 # Two prompts can come out the same, and their one reply is paid for once.
                 for request in requests:
                     if request.reply_id not in self._asking:

@@ -4,29 +4,37 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import TextIO
 
+from promptcause.cli.interrupts import stopping_at_ctrl_c
 from promptcause.cli.parser import build_parser
 from promptcause.cli.printing import printable
-from warehouse.errors import ExplainedError, StoppedError
+from warehouse.errors import ExplainedError, explaining_a_full_disk
+
+_WHERE_WE_WRITE = "the study's folder, the temporary folder (TMPDIR), or the command's output"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Models write any character, in any locale.
     try:
-        arguments.command(arguments)
-        sys.stdout.flush()
+        with stopping_at_ctrl_c(), explaining_a_full_disk(_WHERE_WE_WRITE):
+            arguments = build_parser().parse_args(argv)
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")  # Models write any character.
+            arguments.command(arguments)
+            sys.stdout.flush()
     except ExplainedError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        _finish(sys.stdout)
+        _finish(sys.stderr, f"Error: {printable(str(error))}\n")
         return error.exit_status
-    except (KeyboardInterrupt, RuntimeError) as error:
-        if (
-            isinstance(error, RuntimeError) and str(error) != "Query interrupted"
-        ):  # Ctrl-C in DuckDB.
-            raise
-        print("Stopped. Finished work is kept, and the next run continues it.", file=sys.stderr)
-        return StoppedError.exit_status
     except BrokenPipeError:  # As in `promptcause sql ... | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _finish(sys.stdout)
     return 0
+
+
+def _finish(stream: TextIO, last_words: str = "") -> None:
+    """What cannot be written is dropped, or Python would try again and change the exit status."""
+    try:
+        stream.write(last_words)
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from promptcause.cli.arguments import add_study, port_number
+from promptcause.cli.interrupts import leave_ctrl_c_to_the_server
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,4 +23,5 @@ def execute(arguments: Namespace) -> None:
     from dashboard.server import serve
     from warehouse.reading import find_warehouse
 
+    leave_ctrl_c_to_the_server()
     serve(find_warehouse(arguments.study), arguments.host, arguments.port)

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from promptcause.cli.interrupts import leave_ctrl_c_to_the_server
 from promptcause.cli.summary import print_summary
 
 
@@ -29,4 +30,5 @@ def execute(arguments: Namespace) -> None:
         from warehouse.reading import find_warehouse
 
         print(flush=True)
+        leave_ctrl_c_to_the_server()
         serve(find_warehouse(arguments.study), "127.0.0.1", None)
