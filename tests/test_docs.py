@@ -108,6 +108,13 @@ def test_every_generated_block_is_on_a_page():
     assert sorted(shown) == sorted(generate.blocks())
 
 
+def test_the_changelog_begins_with_this_release(capsys):
+    with pytest.raises(SystemExit):
+        build_parser().parse_args(["--version"])
+    newest = re.search(r"(?m)^## (\S+)", PAGES[ROOT / "CHANGELOG.md"])[1]
+    assert capsys.readouterr().out == f"promptcause {newest}\n"
+
+
 def test_the_features_are_counted_rightly():
     text = PAGES[ROOT / "docs" / "features.md"]
     families = generate.blocks()["features"].split("## ")[1:]
