@@ -2,7 +2,7 @@ BIN := .venv/bin
 # requirements.txt pins the extras too. As constraints, it installs none of them by itself.
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c requirements.txt
 
-.PHONY: install install-dev install-norms install-huggingface demo test lint docs lock
+.PHONY: install install-dev install-norms install-huggingface demo test lint bench docs lock
 
 install: .venv/installed
 
@@ -34,6 +34,16 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# docs/benchmarks.md explains these. TASKEVAL is two paths: HumanEval's problems, and the samples.
+STUDIES := small paper paper-x10 $(if $(TASKEVAL),taskeval taskeval-x10)
+
+bench: install-dev
+	$(BIN)/python -m benchmarks.commands bench-studies $(STUDIES) $(if $(TASKEVAL),--taskeval $(TASKEVAL))
+	$(BIN)/python -m benchmarks.graph_recovery linear default stock-dibs-time --seeds 1 --stock-steps 3
+	$(if $(TASKEVAL),$(BIN)/python -m benchmarks.grading $(TASKEVAL))
+	$(if $(TASKEVAL),$(MAKE) install-norms && $(BIN)/python -m benchmarks.features $(TASKEVAL) --lftk-prompts 200)
+	$(if $(CODEBLEU_PYTHON),$(BIN)/python -m benchmarks.codebleu $(TASKEVAL) $(CODEBLEU_PYTHON))
 
 docs: install
 	$(BIN)/python -m docs.generate

@@ -2,7 +2,7 @@
 
     uv venv ../codebleu-env
     uv pip install --python ../codebleu-env codebleu==0.7.0 'tree-sitter-python<0.22'
-    python benchmarks/codebleu.py PROBLEMS TASKEVAL_PARQUET ../codebleu-env/bin/python
+    python -m benchmarks.codebleu PROBLEMS TASKEVAL_PARQUET ../codebleu-env/bin/python
 
 The package needs an older tree-sitter, hence its own environment. The pairs are those of a seeded
 sample of observations: each distinct program against its reference and against the other samples.

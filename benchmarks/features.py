@@ -1,6 +1,6 @@
 """The speed of all our linguistic features beside spaCy plus lftk's 220, on the same prompts.
 
-    python benchmarks/features.py TASKEVAL_PARQUET PROBLEMS [--prompts N] [--lftk-prompts N]
+    python -m benchmarks.features PROBLEMS TASKEVAL_PARQUET [--prompts N] [--lftk-prompts N]
 
 Our time is everything from the texts to the tested table: importing spaCy and dbt, parsing the
 prompts and their originals, reading the word norms, and `dbt build`. lftk gets a process on every
@@ -86,8 +86,8 @@ def time_lftk(texts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("taskeval", type=Path)
     parser.add_argument("problems", type=Path)
+    parser.add_argument("taskeval", type=Path)
     parser.add_argument("--prompts", type=int, help="default: all")
     parser.add_argument("--lftk-prompts", type=int, help="default: as many as ours")
     parser.add_argument("--seed", type=int, default=0)

@@ -1,6 +1,6 @@
 """Grading speed beside OpenAI's human-eval, on the same TaskEval programs and the same cores.
 
-    python benchmarks/grading.py PROBLEMS TASKEVAL_PARQUET [--programs N] [--seed S]
+    python -m benchmarks.grading PROBLEMS TASKEVAL_PARQUET [--programs N] [--seed S]
 
 Both get the same extracted code, a 3 s limit, and include their start-up. human-eval gets its
 default of four workers or one for each core, whichever a short trial finds faster.
