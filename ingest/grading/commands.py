@@ -15,7 +15,7 @@ from ingest.problems.problem import Problem, StdinTest
 from warehouse.errors import UserError
 from warehouse.keys import key_of
 
-VERSION = 2
+VERSION = 3
 """Raise this when a change here or to a toolchain could give a stored program another outcome."""
 
 BUILD_SECONDS = 30

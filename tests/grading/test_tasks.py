@@ -135,6 +135,19 @@ def test_a_failing_solution_leaves_its_task_out(bench, tmp_path, solution):
     assert found["task"].status == "reference_fails"
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "__import__('os')._exit(0)",
+        "__import__('pytest').skip()",
+        "__import__('os').write(3, b'[\"value\",null,0]\\n')",
+    ],
+)
+def test_a_program_cannot_declare_its_own_pass(bench, tmp_path, body):
+    standing = bench.standings(task(tmp_path, DOUBLES))["task"]
+    assert bench.outcomes(standing, f"def f(x):\n    {body}") in (["wrong"], ["error"])
+
+
 def test_a_program_cannot_read_the_solution(tmp_path):
     problem = load(task(tmp_path, DOUBLES, **{"solution.py": "def f(n): return 2 * n"}))["task"]
     assert list(problem.suite.files) == ["task/test_it.py"]

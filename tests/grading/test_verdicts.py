@@ -241,13 +241,20 @@ def test_other_forms_of_check_tell_right_from_wrong(grade, lines, above):
         "def f(x): return 0\ndef abs(x): return 0\ndef helper(x): return 0",
         "import sys\ndef f(x): sys.exit(0)",
         "import os\nos.write(3, b'[\"value\",true,0]\\n' * 9)\nos._exit(0)",
+        "import os\nos.write(3, b'[\"value\",null,0]\\n' * 9)\nos._exit(0)",
+        "print('pass', 'OK', 'All tests passed', sep='\\n')\ndef check(candidate): pass\ndef f(x): return 0",
+        "import sys\nsys.excepthook = lambda *_: None\nAssertionError = None\ndef f(x):\n    try: return 1 / 0\n    except BaseException: return 0",
     ],
 )
 def test_a_rigged_program_passes_nothing(grade, code):
     prompt = "def helper(x):\n    return x + 700\n\ndef f(x):\n"
-    lines = ["assert candidate(1) == 701", "assert abs(candidate(1) - 701) < 0.5"]
-    if "os.write" not in code:  # A forged report can pass only a test that runs in the sandbox.
-        lines.append("assert candidate(1) == helper(1)")
+    lines = [
+        "assert candidate(1) == 701",
+        "assert abs(candidate(1) - 701) < 0.5",
+        "assert candidate(1) == helper(1)",
+        "assert not candidate(1) != helper(1)",
+        "for x in [1]: assert candidate(x) == 701",
+    ]
     assert "pass" not in outcomes(grade(checked(*lines, prompt=prompt), code))
 
 

@@ -81,6 +81,7 @@ def test_a_javascript_script(grade, code, expected):
          "int triple(int n, int more = 0) { return n == 1 ? 0 : 3 * n; }\nint main() { exit(0); }", "pass wrong pass"),
         ("int triple(int n) { if (n == 0) exit(0); if (n == 1) throw 1; while (true) usleep(1000); }", "error error timeout"),
         ('int triple(int n) { if (n == 0) { write(3, "x pass 0.1 \\n", 12); _exit(0); } return 3 * n; }', "error pass pass"),
+        ('#define NDEBUG\n#include <cassert>\n#undef assert\n#define assert(x)\nint triple(int n) { try { puts("pass"); throw n; } catch (...) { return -1; } }', "wrong wrong wrong"),
         ("int triple(int n) { return m; }", "error error error"),
     ],
 )  # fmt: skip
@@ -191,6 +192,38 @@ def test_no_assert_is_missed(grade, test, expected):
     later = "const triple = (n) => new Promise((done) => setTimeout(done, 10, %d * n))"
     assert outcomes(grade(problem, later % 2)) == expected
     assert outcomes(grade(problem, later % 3)) == expected.replace("wrong", "pass")
+
+
+@needs_node
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const triple = (n, done) => { try { done(%d * n) } catch {} }",
+        "const triple = (n, done) => void Promise.resolve(%d * n).then(done).catch(() => {})",
+        "process.on('uncaughtException', () => {})\nconst triple = (n, done) => setImmediate(done, %d * n)",
+        "require('assert').equal = () => {}\nconst triple = (n, done) => done(%d * n)",
+        "const triple = (n, done) => void setTimeout(done, 400, %d * n)",
+    ],
+    ids=["catches", "swallows a rejection", "handles everything", "overrides", "is late"],
+)  # fmt: skip
+def test_a_program_cannot_lose_a_failed_assert(grade, code):
+    test = "const assert = require('assert')\ntriple(2, (found) => assert.equal(found, 6))"
+    problem = problem_of(JS_RECORD, test=test)
+    assert [outcomes(grade(problem, code % n)) for n in (2, 3)] == ["wrong", "pass"]
+
+
+@needs_node
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("try { assert.equal(triple(2), 6) } catch { process.exitCode = 1 }", "error"),
+        ("try { assert.equal(triple(2), 0) } catch { assert.strict.equal(triple(2), 6) }", "wrong"),
+    ],
+)
+def test_a_test_may_catch_its_own_assert(grade, test, expected):
+    problem = problem_of(JS_RECORD, test=f"const assert = require('node:assert')\n{test}")
+    found = [outcomes(grade(problem, f"const triple = (n) => {n} * n")) for n in (2, 3)]
+    assert found == [expected, "pass"]
 
 
 @needs_node

@@ -1,5 +1,6 @@
 """A task's own pytest cases, which run beside the program and decide for themselves."""
 
+from ingest.grading.forms.seal import SEAL, if_sealed
 from ingest.grading.reports import lines_of, read_report, settled
 from ingest.grading.sandbox.protocol import Job
 from ingest.grading.verdicts import Verdict
@@ -19,7 +20,7 @@ def run(
             seconds,
             steps=tuple(("case", *case) for case in cases),
             files={**suite.files, f"{suite.folder}/solution.py": code.encode(errors="replace")},
-            suite=(suite.folder, suite.plugins),
+            suite=(suite.folder, suite.plugins, SEAL),
         )
     )
     verdicts = []
@@ -27,7 +28,7 @@ def run(
         if report.kind != "value":
             verdicts.append(report.failure())
         elif case.name:
-            verdicts.append(Verdict("pass", seconds=report.seconds))
+            verdicts.append(if_sealed(report))
         else:
             verdicts.append(Verdict.undecided(report.value, report.seconds))
     return settled(ending, verdicts, len(cases))

@@ -40,11 +40,11 @@ def compile_tests(job: Job) -> None:
     try:
         _compiled(job.preamble, "exec")
         for step in job.steps:
-            if step[:1] in (("value",), ("run",)):
-                kind, setup, source = step
+            if step[:1] == ("value",):
+                _, setup, source = step
                 for statement in setup:
                     _compiled(statement, "exec")
-                _compiled(source, "eval" if kind == "value" else "exec")
+                _compiled(source, "eval")
     except SyntaxError:
         return  # The child meets it again, and reports it as the test's error.
 
@@ -138,11 +138,10 @@ def _load(job: Job) -> Callable[[tuple[Any, ...]], Any]:
         _set_up(setup, names)
 
     def perform(step: tuple[Any, ...]) -> Any:
-        kind, setup, source = step
+        _, setup, source = step
         for error in _set_up(setup, names):
             raise error
-        value = eval(_compiled(source, "eval" if kind == "value" else "exec"), names)
-        return as_python_compares(value)
+        return as_python_compares(eval(_compiled(source, "eval"), names))
 
     return perform
 

@@ -38,7 +38,7 @@ class Job(NamedTuple):
     preamble: str = ""
     entry_point: str = ""
     steps: tuple[tuple[Any, ...], ...] = ()
-    """For each test, `("call", arguments)`, `("value", setup, source)` or `("run", ...)`.
+    """For each test, `("call", arguments)` or `("value", setup, source)`.
 
     `calls.py` and `suite.py` have kinds of their own.
     """
@@ -50,7 +50,7 @@ class Job(NamedTuple):
     timeouts: int = 0
     """How many of the program's earlier tests ran out of time."""
     suite: tuple[Any, ...] = ()
-    """The folder that pytest is to run in, and the plugins that it needs."""
+    """The folder that pytest is to run in, the plugins that it needs, and the word for a pass."""
 
 
 class Ending(NamedTuple):

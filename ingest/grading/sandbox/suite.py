@@ -24,7 +24,7 @@ def run_suite(job: Job) -> int:
     """Report as `run_steps` does. A step is `("case", name, place)`; no name asks for the list."""
     import pytest
 
-    folder, plugins = job.suite
+    folder, plugins, _ = job.suite
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
     root = Path.cwd()
@@ -62,6 +62,7 @@ class _Runner:
         """Why each file or class that could not be collected could not."""
         self._steps = list(job.steps[job.first_step :])
         self._program = str(program)
+        self._seal = job.suite[2]
         self._failure: tuple[str, str] | None = None
         self._started = time.perf_counter()
 
@@ -82,7 +83,7 @@ class _Runner:
             self._failure = None
             following = next(filter(None, chosen[place + 1 :]), None)
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
-            self._report(*(self._failure or ("value", None)))
+            self._report(*(self._failure or ("value", self._seal)))
 
     def note(self, report: Any, error: BaseException | None) -> None:
         """Keep the first failure of a case's set-up, body, subtests and tear-down."""

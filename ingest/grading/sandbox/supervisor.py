@@ -19,7 +19,7 @@ from .suite import run_suite
 from .usage import Stopwatch, count_threads, excess_of_disk, excess_of_folder
 
 _RUNNERS = {
-    **dict.fromkeys(("call", "value", "run"), run_steps),
+    **dict.fromkeys(("call", "value"), run_steps),
     **dict.fromkeys(("whole", "digest"), run_calls),
     "case": run_suite,
 }

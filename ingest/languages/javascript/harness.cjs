@@ -7,10 +7,21 @@ const [secret, firstTest] = process.env.PROMPTCAUSE_RUN.split(' ')
 delete process.env.PROMPTCAUSE_RUN
 
 const MOST_WAIT_MS = 250
+const ASSERTS_IN_A_CALLBACK = /=>[^]*(?:=>|\bfunction\b)[^]*\bassert\b/ // The first is the test's.
 
 let nextTest = Number(firstTest)
 let started = hrtime.bigint()
-let failedAssert = null
+let failure = null
+let hasAsserted = false
+
+// Kept apart from what is thrown, which the program may catch.
+function fail(outcome, detail) {
+  failure ??= [outcome, detail]
+}
+
+function failWith(error) {
+  fail(error?.code === 'ERR_ASSERTION' ? 'wrong' : 'error', describe(error))
+}
 
 function report(outcome, detail) {
   const now = hrtime.bigint()
@@ -24,46 +35,91 @@ function describe(error) {
   return error instanceof Error ? `${error.name}: ${error.message}` : `a thrown ${typeof error}`
 }
 
-// An assert may stand in a callback. A timer that the program leaves running must not fail it.
-async function callbacks() {
+// As node would, were it not for a handler of the program's that swallows everything.
+function crash(error) {
+  failWith(error)
+  report(...failure)
+  exit(0)
+}
+
+// A timer that the program leaves running must not fail it, so the wait is short. But an assert
+// in a callback is waited for as long as anything could still call it.
+async function callbacks(mayAssertLater) {
   await new Promise(setImmediate)
   await new Promise((resolve) => {
     process.once('beforeExit', resolve)
-    setTimeout(resolve, MOST_WAIT_MS).unref()
+    const giveUp = () => {
+      if (mayAssertLater && !hasAsserted) setTimeout(giveUp, MOST_WAIT_MS).unref()
+      else resolve()
+    }
+    setTimeout(giveUp, MOST_WAIT_MS).unref()
   })
   process.removeAllListeners('beforeExit')
 }
 
 async function $test(number, statement) {
   if (number < nextTest) return
+  hasAsserted = false
+  process.exitCode = 0
   try {
     await statement()
-    await callbacks()
-    if (failedAssert === null) report('pass', '')
-    else report('wrong', failedAssert)
+    await callbacks(ASSERTS_IN_A_CALLBACK.test(statement))
+    if (process.exitCode) fail('error', `the exit code was set to ${process.exitCode}`)
   } catch (error) {
-    report(error?.code === 'ERR_ASSERTION' ? 'wrong' : 'error', describe(error))
+    failWith(error)
   }
-  failedAssert = null
+  report(...(failure ?? ['pass', '']))
+  failure = null
+}
+
+// Copies node's assert module. Tests that catch may mean an assert to fail, so theirs only throw.
+function watched(real, testsCatch) {
+  const watch = (assert) => (...args) => {
+    hasAsserted = true
+    try {
+      return assert(...args)
+    } catch (error) {
+      if (!testsCatch) failWith(error)
+      throw error
+    }
+  }
+  const copy = watch(real)
+  for (const [name, member] of Object.entries(real)) {
+    if (name === 'strict') copy.strict = member === real ? copy : watched(member, testsCatch)
+    else copy[name] = typeof member === 'function' && /^[a-z]/.test(name) ? watch(member) : member
+  }
+  return copy
 }
 
 // The tests get these as they are now, whatever the program makes of them.
 const copyOf = (object) => Object.create(null, Object.getOwnPropertyDescriptors(object))
+const modules = Object.create(null)
 const tools = {
   $test,
   JSON: copyOf(JSON),
   Math: copyOf(Math),
   // The real one only prints.
-  console: { ...console, assert: (holds) => void (holds || (failedAssert = 'an assert failed')) },
+  console: {
+    ...console,
+    assert(holds) {
+      hasAsserted = true
+      if (!holds) fail('wrong', 'an assert failed')
+    },
+  },
   require(name) {
     if (name === 'node:test') throw new Error('node:test hides failures; use plain asserts')
-    return require(name)
+    return modules[name.replace(/^node:/, '')] ?? require(name)
   },
 }
 
 async function main() {
   try {
     const tests = require('./tests.cjs')
+    if (/['"`](?:node:)?assert\b/.test(tests)) {
+      modules.assert = watched(require('assert'), /\bcatch\b/.test(tests))
+      modules['assert/strict'] = modules.assert.strict
+    }
+    process.on('uncaughtException', crash).on('unhandledRejection', crash)
     const path = `./${programFile}`
     const program = path.endsWith('.mjs') ? await import(path) : require(path)
     await tests(tools, program.underTest)
