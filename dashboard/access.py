@@ -15,6 +15,10 @@ from starlette.websockets import WebSocketClose
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 SESSION_SECONDS = 12 * 60 * 60
 
+GUESSING_SECONDS = 60
+# In that time. The second holds for a guesser with many addresses.
+GUESSES_EACH, GUESSES_IN_ALL = 10, 100
+
 _LONGEST_FORM = 4096
 _FORM = Template(Path(__file__).with_name("sign_in.html").read_text(encoding="utf-8"))
 _HEADERS = [
@@ -35,6 +39,7 @@ class SignIn:
         self._secret = secret.encode(errors="replace")
         self._cookie = f"promptcause_{port}"  # Browsers share cookies among a host's ports.
         self._expiries: dict[str, float] = {}
+        self._wrong_guesses: list[tuple[float, str]] = []  # when, and from which address
 
     def knows(self, connection: HTTPConnection) -> bool:
         return time.time() < self._expiries.get(connection.cookies.get(self._cookie, ""), 0)
@@ -46,8 +51,13 @@ class SignIn:
             form += message.get("body", b"")
             if not message.get("more_body"):
                 break
+        # Nothing is awaited from here on, so guesses sent together are still counted one by one.
+        address = request.client.host if request.client else ""
+        if self._must_wait(address):  # with the right secret too, or guessing could go on
+            return _ask_for_the_secret("Too many wrong guesses. Try again in a minute.", 429)
         given = parse_qs(form.decode(errors="replace")).get("secret", [""])[0]
         if not hmac.compare_digest(given.encode(), self._secret):
+            self._wrong_guesses.append((time.monotonic(), address))
             return _ask_for_the_secret("That is not the secret.")
         token, now = secrets.token_urlsafe(32), time.time()
         self._expiries = {key: end for key, end in self._expiries.items() if end > now}
@@ -57,6 +67,23 @@ class SignIn:
         is_https = request.scope["scheme"] == "https"
         response.set_cookie(self._cookie, token, SESSION_SECONDS, secure=is_https, httponly=True)
         return response
+
+    def until_it_ends(self, connection: HTTPConnection, receive: Receive) -> Receive:
+        """Hang up on an open tab when its session ends, since it could still query and spend."""
+
+        async def checked() -> Message:
+            message = await receive()
+            if self.knows(connection):
+                return message
+            return {"type": "websocket.disconnect", "code": 1008}
+
+        return checked
+
+    def _must_wait(self, address: str) -> bool:
+        since = time.monotonic() - GUESSING_SECONDS
+        self._wrong_guesses = recent = [each for each in self._wrong_guesses if each[0] > since]
+        own = sum(sender == address for _, sender in recent)
+        return own >= GUESSES_EACH or len(recent) >= GUESSES_IN_ALL
 
 
 class Gate:
@@ -75,6 +102,8 @@ class Gate:
         answer: ASGIApp = self._app
         if scope["type"] != "lifespan" and (own := await self._own_answer(scope, receive)):
             answer = own if scope["type"] == "http" else WebSocketClose()
+        elif scope["type"] == "websocket" and self._sign_in:
+            receive = self._sign_in.until_it_ends(HTTPConnection(scope), receive)
         await answer(scope, receive, send_with_headers)
 
     async def _own_answer(self, scope: Scope, receive: Receive) -> Response | None:
@@ -99,5 +128,6 @@ def _is_loopback(host: str) -> bool:
         return False
 
 
-def _ask_for_the_secret(complaint: str = "") -> Response:
-    return HTMLResponse(_FORM.substitute(complaint=complaint), 401, {"cache-control": "no-store"})
+def _ask_for_the_secret(complaint: str = "", status: int = 401) -> Response:
+    form = _FORM.substitute(complaint=complaint)
+    return HTMLResponse(form, status, {"cache-control": "no-store"})

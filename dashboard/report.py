@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dashboard import notes, overview, tables
 from dashboard.data import Warehouse
+from dashboard.figure_folder import write_figures
 from dashboard.figures.drawing import Drawing
 from dashboard.figures.forest import effects_forest
 from dashboard.figures.graph import causal_graph
@@ -48,12 +49,11 @@ def write_report(path: Path, output: Path, figures: Path | None) -> None:
                 fix="give -o another name.",
             )
         sections = [section for section in _sections(warehouse) if section.exhibits]
-        files = {output: _page(warehouse, sections)}
+        page = _page(warehouse, sections)
         if figures:
-            files |= {figures / name: content for name, content in _files(sections)}
-        for file, content in files.items():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(content, encoding="utf-8", newline="")
+            write_figures(figures, dict(_files(sections)))
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text(page, encoding="utf-8", newline="")
     except OSError as error:
         raise UserError(
             f"this cannot be written: {error.strerror}.",

@@ -20,7 +20,7 @@ from warehouse.reading import read
 
 SECRET_VARIABLE = "PROMPTCAUSE_DASHBOARD_SECRET"
 
-_SHORTEST_SECRET = 16  # Attempts are not limited, so it must be too long to guess.
+_SHORTEST_SECRET = 16
 _DEFAULT_PORTS = range(8501, 8521)
 _OPTIONS = {
     "browser.gatherUsageStats": False,

@@ -1,11 +1,12 @@
 """Who the dashboard serves. Every request here goes to a server of ours, over loopback."""
 
+import asyncio
 import http.client
 import socket
 from urllib.parse import urlencode
 
 import pytest
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
 
 from dashboard import access
 from dashboard.server import SECRET_VARIABLE
@@ -70,6 +71,40 @@ def test_a_team_gets_nothing_before_signing_in(study):
         assert {path: send(port, path, **member).status for path in paths} == paths
         assert send(port, STREAM, **UPGRADE, **member, Origin="https://team.invalid").status == 101
         assert send(port, STREAM, **UPGRADE, **member, Origin="http://127.0.0.1:1").status == 403
+
+
+def test_wrong_guesses_are_limited_for_each_address_and_in_all(monkeypatch):
+    sign_in = access.SignIn(SECRET, 1)
+
+    def status(address, secret):
+        async def receive():
+            return {"body": urlencode({"secret": secret}).encode()}
+
+        scope = {"type": "http", "client": (address, 1), "scheme": "http", "query_string": b""}
+        return asyncio.run(sign_in.attempt(Request(scope, receive))).status_code
+
+    assert [status("one", "wrong") for _ in range(12)] == [401] * 10 + [429] * 2
+    assert (status("one", SECRET), status("another", SECRET)) == (429, 303)
+    assert [status(str(n), "wrong") for n in range(92)] == [401] * 90 + [429] * 2
+    monkeypatch.setattr(access, "GUESSING_SECONDS", 0)
+    assert status("one", SECRET) == 303
+
+
+def test_an_open_tab_is_cut_off_when_its_session_ends():
+    sign_in, heard = access.SignIn(SECRET, 1), []
+    sign_in._expiries["token"] = float("inf")
+
+    async def app(scope, receive, send):
+        heard.append((await receive())["type"])
+        sign_in._expiries["token"] = 1.0
+        heard.append((await receive())["type"])
+
+    async def receive():
+        return {"type": "websocket.receive"}
+
+    scope = {"type": "websocket", "headers": [(b"cookie", b"promptcause_1=token")]}
+    asyncio.run(access.Gate(app, sign_in)(scope, receive, None))
+    assert heard == ["websocket.receive", "websocket.disconnect"]
 
 
 def test_a_session_ends():

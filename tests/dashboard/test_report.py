@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from dashboard import tables
 from dashboard.data import Warehouse
+from dashboard.figure_folder import write_figures
 from dashboard.figures.drawing import WIDTH
 from dashboard.figures.graph import causal_graph
 from dashboard.figures.network import network_page
@@ -20,6 +21,7 @@ from dashboard.labels import load_labels
 from promptcause.cli import main
 from tests.support.awkward_study import LEVEL, METRIC, MODEL
 from warehouse.draft import Draft
+from warehouse.errors import UserError
 
 STEM = "1-1-img-src-x-onerror-alert-1-m-image-x-_"
 
@@ -101,6 +103,22 @@ def test_models_whose_names_differ_only_in_case_or_marks_keep_their_own_files(aw
     assert report(path, "--figures", tmp_path) == 0
     models = [pd.read_csv(file).model[0] for file in tmp_path.glob("graph*.csv")]
     assert sorted(models) == ["Org:A", "org/a"]
+
+
+def test_an_earlier_reports_figures_go_and_no_other_file_does(tmp_path):
+    def contents():
+        return {file.name: file.read_text() for file in tmp_path.glob("[!.]*")}
+
+    write_figures(tmp_path, {"kept.svg": "1", "outdated.svg": "1", "edited.tex": "1"})
+    (tmp_path / "edited.tex").write_text("mine")
+    (tmp_path / "forest-own.csv").write_text("mine")
+    write_figures(tmp_path, {"kept.svg": "2"})
+    after = {"kept.svg": "2", "edited.tex": "mine", "forest-own.csv": "mine"}
+    assert contents() == after
+    for name in ("edited.tex", "forest-own.csv"):
+        with pytest.raises(UserError, match="not as an earlier report left it"):
+            write_figures(tmp_path, {"kept.svg": "3", name: "3"})
+    assert contents() == after
 
 
 def test_a_study_with_no_comparison_gets_a_report_that_says_so(nothing_to_compare, tmp_path):
