@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.study import Floats
+from analysis.study import Floats, Ints
 
 # With fewer, the bends would leave the feature no variation of its own.
 _MIN_DISTINCT_VALUES = 20
@@ -18,6 +18,10 @@ class Bends(NamedTuple):
 
     columns: Floats
     slopes: Floats  # by row and column
+
+    def averaging_errors(self, weights: Floats, problems: Ints) -> Floats:
+        """Return what each problem adds to the average slope, by lying on a steep or flat part."""
+        return np.bincount(problems, self.slopes @ weights / len(problems)).astype(np.float64)
 
 
 def affordable_pieces(n_rows: int, n_curves: int) -> int:

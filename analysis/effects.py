@@ -32,7 +32,7 @@ class Effect:
 
     @property
     def value(self) -> float | None:
-        return self.estimate.value if self.estimate else None
+        return self.metric.possible(self.estimate.value) if self.estimate else None
 
     @property
     def is_finding(self) -> bool:
@@ -121,7 +121,7 @@ class _Comparison:
             if note := why_no_interval(n, n_varying[i], n_effective, coefficient):
                 yield Effect(*known, note=note)
             else:
-                yield Effect(*known, error, estimate.interval())
+                yield Effect(*known, error, estimate.interval().possible_for(measure))
 
     def _why_not_identified(self, level: Level, n_compared: int) -> str:
         if not len(self._measured):
@@ -142,10 +142,11 @@ def why_no_interval(
     if n_compared < MIN_PROBLEMS:
         return f"the wordings were compared on only {counted(n_compared, 'problem')}, {needed}"
     if n_varying < MIN_PROBLEMS:
+        some = f"only {counted(n_varying, 'problem')}" if n_varying else "none"
         return (
-            f"the metric varies in only {counted(n_varying, 'problem')} of the {n_compared:,} "
-            f"compared, {needed}; a problem whose prompts all score the same does not count, so "
-            "add problems, or samples for each prompt"
+            f"the metric varies in {some} of the {n_compared:,} compared, {needed}; a problem "
+            "whose prompts all score the same does not count, so add problems, or samples for "
+            "each prompt"
         )
     if n_effective < _MIN_EFFECTIVE_PROBLEMS:
         return "a few problems hold most of the prompts, so luck with those could decide the result"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analysis.study import Floats
+from analysis.study import Floats, Measure
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Interval:
     @property
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
+
+    def possible_for(self, metric: Measure) -> "Interval":
+        return Interval(metric.possible(self.low), metric.possible(self.high), self.p_value)
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,13 @@ class Estimate:
         precision = self.precision * abs(factor)
         return Estimate(self.value * factor, self.errors * factor, self.freedom, precision)
 
-    def interval(self) -> Interval:
-        error = max(math.sqrt(self.errors @ self.errors), self.precision, math.ulp(0))
+    @property
+    def std_error(self) -> float:
+        return max(math.sqrt(self.errors @ self.errors), self.precision, math.ulp(0))
+
+    def interval(self, doubt: float = 0.0) -> Interval:
+        """`doubt` is a further error, independent of the problems', such as a model's own."""
+        error = math.hypot(self.std_error, doubt)
         margin = float(special.stdtrit(self.freedom, 0.975)) * error
         p_value = float(2 * special.stdtr(self.freedom, -abs(self.value) / error))
         return Interval(self.value - margin, self.value + margin, p_value)

@@ -103,9 +103,7 @@ def double_ml(
     bend_slopes = slopes[len(causes) :]
     for name, slope, scale, coefficient in zip(causes, slopes, scales, clustered, strict=False):
         own, bend_slopes = np.split(bend_slopes, [bends[name].slopes.shape[1]])
-        # The problems drawn lie on steeper or flatter parts of the curve, which adds to the error.
-        errors = np.bincount(rows.problems, bends[name].slopes @ own / len(rows))
-        average = Estimate(float(slope), errors.astype(np.float64), math.inf)
+        average = Estimate(float(slope), bends[name].averaging_errors(own, rows.problems), math.inf)
         noise = coefficient and replace(coefficient.estimate, value=0.0).scaled(1 / float(scale))
         estimates.append(average + noise if noise else None)
     return estimates

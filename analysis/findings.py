@@ -98,7 +98,6 @@ def _finding(effect: Effect, is_combined: bool, loses_some: bool) -> str:
     assert effect.value is not None and effect.interval is not None
     level, metric, rises = effect.level, effect.metric, effect.value > 0
     near, far = sorted([abs(effect.interval.low), abs(effect.interval.high)])
-    far = min(far, max(1.0, abs(effect.value))) if metric.is_share else far
     # Fine enough that the near end of the range never rounds to zero.
     precision = max(min((far - near) / 2, near * 10), far / 1000)
     size, low, high = (amount(x, metric, precision) for x in (abs(effect.value), near, far))

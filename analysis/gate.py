@@ -45,12 +45,14 @@ class Verdict(NamedTuple):
     ci_high: float | None
     n_problems: int
     problems_needed: int | None
-    """In all, to decide four times in five if the effect is what it now seems."""
+    """Roughly, in all, to decide four times in five if the effect is what it now seems."""
     note: str | None
 
 
 def judge(evidence: Evidence, metric: Measure, margin: float) -> Verdict:
-    differing = f"the metric differs in only {counted(evidence.n_varying, 'problem')}"
+    differing = "the two never scored differently"
+    if evidence.n_varying:
+        differing = f"the metric differs in only {counted(evidence.n_varying, 'problem')}"
     if evidence.ci_low is not None and evidence.n_varying < MIN_PROBLEMS:
         # Other levels vary enough to earn it an interval, but that says nothing about these two.
         evidence = replace(evidence, ci_low=None, ci_high=None, note=differing)
@@ -112,7 +114,13 @@ def _problems_needed(evidence: Evidence, metric: Measure, margin: float) -> int 
             harmed = evidence.n_lower if metric.sign > 0 else evidence.n_higher
             needed = max(needed, _to_narrow(widest, distance, n))
             needed = min(needed, _to_bound(harmed / n, margin, n))
-    return max(math.ceil(needed), n + 1) if needed < _MOST_PROBLEMS else None
+    return _rounded_up(max(needed, n + 1)) if needed < _MOST_PROBLEMS else None
+
+
+def _rounded_up(count: float) -> int:
+    """It rests on a noisy effect, so 264 is given as 300, and 1,234 as 1,500."""
+    step = max(10 ** math.floor(math.log10(count)) // 2, 1)
+    return int(math.ceil(count / step) * step)
 
 
 def _to_narrow(half_width: float, distance: float, n: int) -> float:

@@ -21,6 +21,8 @@ OUTCOMES = ("solved", "pass_rate", "run_err_rate", "timeout_rate")
 # The factor that sets every rephrasing apart from the original.
 REPHRASED = "rephrased"
 WORD_COUNT = "t_word"
+# Before a metric's name among a row's values: the share of its samples that the average rests on.
+SHARE_MEASURED = "\0"
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Measure:
     def sign(self) -> int:
         """A metric with no good direction is raised, as the paper raises mutual similarity."""
         return -1 if self.good_direction == "lower" else 1
+
+    def possible(self, change: float) -> float:
+        """Return the nearest change that could happen: a share moves by at most 1."""
+        return min(max(change, -1.0), 1.0) if self.is_share else change
 
 
 @dataclass(frozen=True)
@@ -115,7 +121,8 @@ class Observations:
         sides = [answered & self.has(level.factor, name) for name in (level.name, level.reference)]
         if not all(side.any() for side in sides):
             return False
-        here, there = (float(self.measured(metric)[side].mean()) for side in sides)
+        shares = self.measured(metric) * self.values.get(SHARE_MEASURED + metric, 1.0)
+        here, there = (float(shares[side].mean()) for side in sides)
         return abs(here - there) > TOLERATED_GAP
 
 

@@ -55,8 +55,8 @@ def fit(study):
 
 def answer(fitted, metric, levels, shifts):
     joint = next((each for each in fitted.joints if each.metric == metric.name), None)
-    together = joint.amounts(levels) if joint and len(levels) > 1 else None
-    return summed_change(MODEL, metric, fitted.terms, levels, shifts, together, {})
+    joint = joint if len(levels) > 1 else None
+    return summed_change(MODEL, metric, fitted.terms, levels, shifts, joint, {})
 
 
 def simulated(seeds, n_problems, world_name):

@@ -110,7 +110,7 @@ class Optimiser:
 
         def predicted(measure: Measure) -> Gain:
             shape = self._chooser.surrogate(measure).shape
-            return predicted_gain(space, self._held_out, measure.name, shape, choice.string)
+            return predicted_gain(space, self._held_out, measure, shape, choice.string)
 
         def measured(measure: Measure) -> Gain:
             return measured_gain(original, chosen, measure)

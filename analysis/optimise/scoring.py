@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.effects import effects_on, why_no_interval
 from analysis.estimates import Interval
+from analysis.optimise.doubt import exposure, pair_spread
 from analysis.optimise.shape import Sample, Shape
 from analysis.optimise.space import Space
 from analysis.regression import Regression
@@ -28,14 +29,14 @@ class Gain(NamedTuple):
 
 
 def predicted_gain(
-    space: Space, rows: Observations, metric: str, shape: Shape, string: Bools
+    space: Space, rows: Observations, metric: Measure, shape: Shape, string: Bools
 ) -> Gain:
     """Fit the shape afresh, without shrinking and without features, and read off one wording.
 
     The design is rewritten so that the wording's gain is one coefficient, which then gets the
-    same clustered interval as any effect.
+    same clustered error as any effect. The interval also allows for the shape to be incomplete.
     """
-    if not len(rows := rows.complete(metric)):
+    if not len(rows := rows.complete(metric.name)):
         return Gain(note="no held-out problem has the metric for two wordings")
     sample = Sample(space, rows)
     design, [contrast] = shape.design(sample), shape.contrasts(sample, string[None])
@@ -44,7 +45,7 @@ def predicted_gain(
     design = design - np.outer(unit, contrast)
     design[:, pivot] = unit
 
-    outcome = sample.blocks.deviations(rows.values[metric])
+    outcome = sample.blocks.deviations(rows.values[metric.name])
     sides = np.array(problems_comparing(rows, space.levels))[:, :, string]
     n_problems = int(sides.sum(axis=1).min())
     n_varying = int(sides[:, Groups(rows.problems).varies(outcome)].sum(axis=1).min())
@@ -53,7 +54,12 @@ def predicted_gain(
         return Gain(note="the held-out problems cannot tell this wording from the original")
     estimate, n_effective = coefficient.estimate, regression.effective_problems[pivot]
     note = why_no_interval(n_problems, n_varying, n_effective, coefficient)
-    return Gain(estimate.value, None if note else estimate.interval(), n_problems, note)
+    if note:
+        return Gain(metric.possible(estimate.value), None, n_problems, note)
+    original = None if contrast[-1] else np.zeros_like(string)[None]
+    doubt = exposure(space, shape, sample.tried, string[None], original)
+    interval = estimate.interval(doubt * pair_spread(sample, outcome, shape))
+    return Gain(metric.possible(estimate.value), interval.possible_for(metric), n_problems)
 
 
 def measured_gain(original: Outcomes, chosen: Outcomes, metric: Measure) -> Gain:

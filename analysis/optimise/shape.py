@@ -32,6 +32,15 @@ class Sample:
         self.freedom = len(rows) - len(self.blocks)
         self.combinations = design_matrix(rows, space.levels)[:, -1]
 
+    @property
+    def tried(self) -> Bools:
+        """The strings over which a level's effect is an average."""
+        return self.bits[self.rows.is_combination] if self.rows.is_combination.any() else self.bits
+
+    def pair_products(self) -> Floats:
+        first, second = (self.bits[:, each] for each in self.space.pairs)
+        return self.blocks.deviations((first & second).astype(np.float64))
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -80,14 +89,11 @@ def find_shape(sample: Sample, outcome: Floats) -> Shape:
 
 def _with_pairs(shape: Shape, sample: Sample, outcome: Floats, threshold: float) -> Shape:
     """Add the pair of levels that explains most, for as long as one passes the threshold."""
-    space, bits = sample.space, sample.bits
-    can_meet = ~space.same_factor & ~space.is_rephrased & ~space.is_rephrased[:, None]
-    first, second = np.nonzero(np.triu(can_meet))
+    first, second = sample.space.pairs
     if not len(first):
         return shape
-    products = sample.blocks.deviations((bits[:, first] & bits[:, second]).astype(np.float64))
     design = shape.design(sample)
-    candidates, left = residuals(products, design), residuals(outcome, design)
+    candidates, left = residuals(sample.pair_products(), design), residuals(outcome, design)
     while len(shape.pairs) < _MAX_PAIRS:
         sizes = np.einsum("rc,rc->c", candidates, candidates)
         explained = (left @ candidates) ** 2 / np.where(sizes > 1, sizes, np.inf)

@@ -18,6 +18,8 @@ class Space:
         self.same_factor: Bools = factors[:, None] == factors
         self.is_rephrased: Bools = factors == REPHRASED
         self.is_intention: Bools = ~self.is_rephrased & [not each.is_template for each in levels]
+        can_meet = ~self.same_factor & ~self.is_rephrased & ~self.is_rephrased[:, None]
+        self.pairs = np.nonzero(np.triu(can_meet))  # the first bit of each, and the second
         self._rivals = [each for each in np.unique(self.same_factor, axis=0) if each.sum() > 1]
 
     def __len__(self) -> int:

@@ -109,11 +109,7 @@ def predicted_change(
             for name in predictor.features
         ]
     )
-    limit = 1.0 if metric.is_share else math.inf
-
-    def possible(value: float) -> float:
-        return min(max(value, -limit), limit)
-
+    possible = metric.possible
     centre, change = 0.0, cannot_predict(model, metric, _NO_SKILL)
     if estimate := predictor.predict(inputs, depth := predictor.depth(inputs)):
         centre, note = estimate.value, _LIGHT_EDIT if depth < 1 else None

@@ -7,6 +7,7 @@ unmeasured property of the prompt drives both the feature and the metric.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from analysis.feature_effects import FeatureEffect
 from analysis.graph.data import GraphData
 from analysis.study import Observations, Study
 from analysis.whatif.rewordings import rows_by_metrics
-from analysis.whatif.slopes import Piece, SlopeFinder
+from analysis.whatif.slopes import SlopeFinder
 from analysis.whatif.structure import Structure
-from analysis.whatif.terms import Term
+from analysis.whatif.terms import NOTHING, Term
 from analysis.within import Groups, as_columns
 
 _STAND_IN = 0.9  # correlation within problems, as in the graph
@@ -90,12 +91,14 @@ def _placed(
         for metric in metrics:
             slope = slopes[metric]
             slack = _slack(slope, [other[cause][metric] for other in others if cause in other])
-            line, *bends = curves.get(metric, [Piece(slope, None)])
-            # The errors of a curve's pieces largely cancel, so none of them can be spared.
-            is_core = cause == speaker or bool(bends)
-            yield Term(metric, cause, line.estimate, slack=slack, is_core=is_core)
-            for i, bend in enumerate(bends):
-                yield Term(metric, cause, bend.estimate, piece=i, curve=bend.curve)
+            curve = curves.get(metric)
+            line = curve.slope if curve else slope
+            yield Term(metric, cause, line, slack=slack, is_core=cause == speaker)
+            if curve:
+                bend = Term(metric, cause, NOTHING, piece=0, is_core=False)
+                one = replace(NOTHING, value=1.0)
+                yield replace(bend, estimate=one, curve=[curve.shifts, curve.bend])
+                yield replace(bend, piece=1, spare_error=1.0, curve=[curve.shifts, curve.error])
         for last_step in direct:
             via, metric = last_step.feature.name, last_step.metric.name
             if last_step.is_in_graph and via in moved and metric in metrics:

@@ -9,27 +9,29 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from analysis.bends import Bends, affordable_pieces, bends_of
 from analysis.estimates import Estimate
 from analysis.regression import Regression
 from analysis.study import MIN_PROBLEMS, Floats, Level, Observations
-from analysis.within import Groups, as_columns, design_matrix, residuals
+from analysis.within import Groups, as_columns, design_matrix
 
 _MIN_EFFECTIVE_PROBLEMS = 10
 _NOTHING_LEFT = 1e-6  # of a feature's variance, once the levels and the held features are known
 _RANK_TOLERANCE = 1e-10
 _PIECES = 8
-_FALSE_BEND_RATE = 0.01  # A false one costs only a little precision.
 _SHIFTS = np.linspace(-4, 4, 33)  # at which a curve is worked out, in standard deviations
 
 Slopes = dict[str, dict[str, Estimate]]  # by cause, then outcome
 
 
-class Piece(NamedTuple):
-    estimate: Estimate
-    curve: list[list[float]] | None  # as in a `Term`
+class Curve(NamedTuple):
+    """A shift changes the outcome by the average slope times the shift, plus the bend there."""
+
+    slope: Estimate
+    shifts: list[float]
+    bend: list[float]
+    error: list[float]  # that the bend adds to the slope's
 
 
 class SlopeFinder:
@@ -87,8 +89,11 @@ class SlopeFinder:
 
     def find_curves(
         self, cause: str, outcomes: Sequence[str], held: Sequence[str]
-    ) -> dict[str, list[Piece]]:
-        """Return the average slope, and then the bends, for each outcome that clearly bends."""
+    ) -> dict[str, Curve]:
+        """Return each outcome's curve, or none if the cause varies too little to fit one.
+
+        No test decides whether to bend: a line that only just passed one would be too sure.
+        """
         values = self._rows.values[cause]
         bends = bends_of(values, _PIECES)
         if not (n_bends := bends.columns.shape[1]):
@@ -97,25 +102,24 @@ class SlopeFinder:
         spread = float(line[:, 0].std())
         left, rank = self._residuals(np.hstack([line / spread, self._deviations(outcomes)]), held)
         x, y = np.split(left, [n_bends + 1], axis=1)
-        n_free = len(self._rows) - len(self._blocks)
-        straight, bent = ((residuals(y, each) ** 2).sum(axis=0) for each in (x[:, :1], x))
-        bar = special.chdtri(n_bends, _FALSE_BEND_RATE)
-        if not (is_bent := (straight - bent) * (n_free - rank) > bar * bent).any():
-            return {}
-
         regression = Regression(x, self._rows.problems)
         if regression.effective_problems.min() < _MIN_EFFECTIVE_PROBLEMS:
             return {}
-        shifts = _SHIFTS * spread
-        curves = [None, *([shifts.tolist(), each.tolist()] for each in _moved(bends, shifts))]
-        stretch, found = np.sqrt(n_free / (n_free - rank)), {}
-        for i in np.flatnonzero(is_bent).tolist():
-            fitted = [each.estimate.scaled(1 / spread) for each in regression.fit(y[:, i]) if each]
-            if len(fitted) == len(curves):
-                found[outcomes[i]] = [
-                    Piece(replace(each, errors=each.errors * stretch), curve)
-                    for each, curve in zip(fitted, curves, strict=True)
-                ]
+
+        shifts, n_free = _SHIFTS * spread, len(self._rows) - len(self._blocks)
+        amounts, found = np.vstack([shifts, _moved(bends, shifts)]), {}
+        for outcome, column in zip(outcomes, y.T, strict=True):
+            fitted = [each.estimate.scaled(1 / spread) for each in regression.fit(column) if each]
+            if len(fitted) < len(amounts):
+                return {}
+            weights = np.array([each.value for each in fitted[1:]])
+            errors = np.array([each.errors for each in fitted]) * np.sqrt(n_free / (n_free - rank))
+            errors[0] += bends.averaging_errors(weights, self._rows.problems)
+            covariances = errors @ errors.T
+            variances = (amounts * (covariances @ amounts)).sum(axis=0)
+            further = np.sqrt(np.maximum(variances - shifts**2 * covariances[0, 0], 0))
+            slope, bend = replace(fitted[0], errors=errors[0]), weights @ amounts[1:]
+            found[outcome] = Curve(slope, shifts.tolist(), bend.tolist(), further.tolist())
         return found
 
     def _deviations(self, names: Sequence[str]) -> Floats:

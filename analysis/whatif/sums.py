@@ -8,14 +8,16 @@ from dataclasses import replace
 import duckdb
 
 from analysis.phrases import counted
-from analysis.study import MIN_PROBLEMS, REPHRASED, Floats, Level, Measure
+from analysis.study import MIN_PROBLEMS, REPHRASED, Level, Measure
 from analysis.whatif import lookups, tables
 from analysis.whatif.answers import OBSERVED, Answer, Change, Route, cannot_predict, strongest_first
+from analysis.whatif.joint import Joint
 from analysis.whatif.rewordings import Span
-from analysis.whatif.terms import COMBINATION, JOINT, Term, total
+from analysis.whatif.terms import COMBINATION, JOINT, NOTHING, Term, total
 
 _NO_SLOPE = "`{}` or the metric varies too little on its own, or is too often unmeasured"
 _TOO_FAR = "no rewording in the study moved the feature that far"
+_TOO_LARGE = "these effects add up to more than a share can change"
 _NOT_A_SUM = "levels saturate or interact here, so this is not the sum of their effects"
 _UNDECIDED = "the graph cannot tell which way some links run, and the interval allows for both"
 
@@ -33,8 +35,7 @@ def answer_sum(
     changes = []
     for model, metric in itertools.product(models, metrics):
         joint = joints.get((model, metric.name))
-        together = joint.amounts(levels) if joint else None
-        change = summed_change(model, metric, terms[model], levels, shifts, together, labels)
+        change = summed_change(model, metric, terms[model], levels, shifts, joint, labels)
         shifted = [(s, shifts[name]) for name, s in spans.get(model, {}).items() if name in shifts]
         if any(abs(by) > max(-span.low, span.high) for span, by in shifted):
             change = cannot_predict(model, metric, _TOO_FAR)
@@ -54,10 +55,10 @@ def summed_change(
     terms: Sequence[Term],
     levels: Sequence[Level],
     shifts: Mapping[str, float],
-    together: Floats | None,
+    joint: Joint | None,
     labels: Mapping[str, str],
 ) -> Change:
-    """Add up one model's terms. `together` weighs a joint's terms, in place of the levels' own."""
+    """Add up one model's terms. Several levels come with their `joint`."""
     if not (amounts := {level.node: 1.0 for level in levels} | dict(shifts)):
         return Change(model, metric, 0.0, 0.0, 0.0)
     terms = [term for term in terms if term.metric == metric.name]
@@ -72,8 +73,11 @@ def summed_change(
     cautions += [_UNDECIDED] * any(any(term.slack) for term in asked)
 
     parts = []
-    if together is not None:
-        parts = [(term, float(together[term.piece or 0])) for term in terms if term.cause == JOINT]
+    if joint:
+        parts.append((Term(metric.name, JOINT, NOTHING, spare_error=1.0), joint.doubt(levels)))
+    if joint and joint.weights:
+        together = joint.amounts(levels)
+        parts += [(term, float(together[term.piece or 0])) for term in terms if term.cause == JOINT]
         amounts, cautions = dict(shifts), [_NOT_A_SUM, *cautions]
     elif is_against_original(levels):
         # An intention's effect is against other rephrasings. Against the original, the prompt
@@ -83,7 +87,10 @@ def summed_change(
         (term, term.amount_in(amounts[term.cause])) for term in terms if term.cause in amounts
     ]
 
-    value, low, high = total([part for part in parts if part[0].via is None])
+    summed = total([part for part in parts if part[0].via is None])
+    value, low, high = map(metric.possible, summed)
+    if value != summed[0] and (shifts or len(levels) > 1):
+        return cannot_predict(model, metric, _TOO_LARGE)
     if reason := next((term.no_interval for term in asked if term.no_interval), None):
         return Change(model, metric, value, note=f"no interval: {reason}")
     change = Change(model, metric, value, low, high, note="; ".join(cautions) or None)

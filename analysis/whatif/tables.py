@@ -26,7 +26,7 @@ _COLUMNS = {
         is_core boolean, spare_error double""",
     "results.whatif_joints": f"""
         model varchar, metric varchar, levels {_LEVEL}[], saturation double, pairs integer[][],
-        weights double[], background boolean[][]""",
+        weights double[], background boolean[][], pair_spread double""",
     "results.whatif_spans": """
         model varchar, feature varchar, low double, high double, reach double, in_graph boolean""",
     "results.whatif_predictors": f"""

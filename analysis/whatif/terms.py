@@ -23,8 +23,8 @@ class Term:
     cause: str  # a level's node, a feature (then per unit of it), COMBINATION or JOINT
     estimate: Estimate | None
     via: str | None = None  # only the part that passes through this feature
-    piece: int | None = None  # its place among a joint's terms, or among the bends of a feature
-    # For a bend: some shifts of the feature, and how much of this term each of them holds.
+    piece: int | None = None  # its place among a joint's terms, or among those of a feature's curve
+    # For a curve: some shifts of the feature, and how much of this term each of them holds.
     curve: Sequence[Sequence[float]] | None = None
     no_interval: str | None = None  # the reason
     caution: str | None = None
@@ -57,7 +57,7 @@ def compressed(terms: Iterable[Term]) -> Iterator[Term]:
         kept = errors @ basis
         spare = np.linalg.norm(errors - kept @ basis.T, axis=1)
         for (term, estimate), own, rest in zip(group, kept, spare, strict=True):
-            rest = 0.0 if term.is_core else float(rest)
+            rest = term.spare_error + (0.0 if term.is_core else float(rest))
             yield replace(term, estimate=replace(estimate, errors=own), spare_error=rest)
 
 
@@ -69,7 +69,7 @@ def total(parts: Sequence[tuple[Term, float]]) -> tuple[float, float, float]:
     scaled = (term.estimate.scaled(amount) for term, amount in parts if term.estimate and amount)
     estimate = reduce(add, scaled, NOTHING)
     spare = math.fsum(abs(amount) * term.spare_error for term, amount in parts)
-    interval = replace(estimate, errors=np.append(estimate.errors, spare)).interval()
+    interval = estimate.interval(spare)
     slacks = [sorted(amount * side for side in term.slack) for term, amount in parts]
     below, above = map(math.fsum, zip(*slacks, strict=True))
     return estimate.value, interval.low + below, interval.high + above

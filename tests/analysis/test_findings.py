@@ -104,3 +104,17 @@ def test_a_metric_that_a_level_makes_unmeasurable_is_not_called_better(marts, pa
     whole, partial = marts.sentences()
     assert "better" in whole and "better" not in partial
     assert "only where it could be measured" in partial
+
+
+def test_a_range_for_a_share_stops_at_all_of_it(marts, pairs):
+    solved = (pairs.tone == "kind") & (pairs.problem_id > 0)
+    marts.fill(pairs.assign(score=solved), TONES, ["score"])
+    marts.db.execute("update marts.dictionary set unit = 'share'")
+    marts.analyse()
+    assert marts.row("effects")["ci_high"] == 1 and "and 100.0, going by" in marts.sentences()[0]
+
+
+def test_a_metric_that_never_varies_is_said_to_vary_in_no_problem(marts, pairs):
+    marts.fill(pairs.assign(score=pairs.problem_id), TONES, ["score"])
+    marts.analyse()
+    assert "the metric varies in none of the 60 compared" in marts.sentences()[0]

@@ -131,7 +131,7 @@ def test_the_surrogate_bends_only_where_the_truth_does(shape):
 def test_a_predicted_gain_is_the_experiments_own_estimate():
     _, study = drawn(0, 0.1, 60)
     rows, [rephrased, *_] = study.models[MODEL], estimate_effects(study)
-    plain = predicted_gain(SPACE, rows, "solved", Shape(), EVERY[0])
+    plain = predicted_gain(SPACE, rows, SOLVED, Shape(), EVERY[0])
     assert plain.value == pytest.approx(rephrased.value)
     assert plain.interval.low == pytest.approx(rephrased.interval.low)
 
@@ -139,9 +139,28 @@ def test_a_predicted_gain_is_the_experiments_own_estimate():
     design = np.column_stack([SPACE.bits_of(rows), rows.is_combination, dummies]).astype(float)
     coefficients = np.linalg.lstsq(design, rows.values["solved"])[0]
     expected = coefficients[:13] @ EVERY[500] + coefficients[13]
-    assert predicted_gain(SPACE, rows, "solved", Shape(), EVERY[500]).value == pytest.approx(
-        expected
-    )
+    assert predicted_gain(SPACE, rows, SOLVED, Shape(), EVERY[500]).value == pytest.approx(expected)
+
+
+def test_a_predicted_gain_allows_for_interactions_too_weak_to_be_found(monkeypatch):
+    """Every pair interacts a little. With noise alone in it, the interval is much too narrow."""
+    rows = drawn(0, 0, 60)[1].models[MODEL]
+    bits, (first, second) = SPACE.bits_of(rows), SPACE.pairs
+
+    def coverage():
+        rng, hits = np.random.default_rng(0), []
+        for _ in range(60):
+            weights, pairs = rng.normal(size=len(SPACE)), rng.normal(0, 0.4, len(first))
+            every = np.vstack([bits, string := EVERY[rng.integers(1, len(EVERY))]])
+            *means, truth = every @ weights + (every[:, first] & every[:, second]) @ pairs
+            noisy = replace(rows, values={"score": means + rng.normal(0, 2, len(rows))})
+            found = predicted_gain(SPACE, noisy, Measure("score", ""), Shape(), string).interval
+            hits.append(found.low < truth < found.high)
+        return np.mean(hits)
+
+    assert coverage() >= 0.9
+    monkeypatch.setattr("analysis.optimise.scoring.pair_spread", lambda *_: 0.0)
+    assert coverage() < 0.8
 
 
 def test_a_guard_steers_the_choice_and_stops_what_cannot_avoid_it():

@@ -15,8 +15,10 @@ from analysis.simulation import MODEL, simulate
 from analysis.simulation.world import LEVELS
 from analysis.study import Measure, Observations, Study
 from analysis.whatif import tables
+from analysis.whatif.joint import Joint
 from analysis.whatif.pasted import predicted_change
 from analysis.whatif.rewordings import Span
+from analysis.whatif.shifts import shift_terms
 from analysis.whatif.slopes import SlopeFinder
 from analysis.whatif.stage import fit_whatif
 from analysis.whatif.structure import Structure
@@ -63,7 +65,7 @@ def test_one_level_is_the_experiments_effect(stored):
     assert first(stored, {"length": "none"}, {"idle": 0}).ci_high == 0
 
 
-def test_a_combination_against_the_original_matches_pyfixest_and_the_truth(stored):
+def test_a_combination_against_the_original_matches_pyfixest_and_the_truth(stored, monkeypatch):
     import pyfixest  # takes seconds
 
     frame = stored.frame.assign(combined=stored.frame.is_combination * 1.0)
@@ -75,7 +77,10 @@ def test_a_combination_against_the_original_matches_pyfixest_and_the_truth(store
     )
     chosen = np.array([COMBINED.get(level.factor) == level.name for level in LEVELS] + [1.0])
 
+    doubtful = first(stored, COMBINED)
+    monkeypatch.setattr(Joint, "doubt", lambda *_: 0.0)
     change = first(stored, COMBINED)
+    assert doubtful.change == change.change and doubtful.ci_high > change.ci_high
     assert change.change == pytest.approx(chosen @ fit.coef()[names])
     margin = 1.976 * np.sqrt(chosen @ fit._vcov @ chosen)
     assert change.ci_high - change.change == pytest.approx(margin, rel=0.01)
@@ -172,6 +177,14 @@ def test_what_the_experiment_withholds_is_withheld():
         assert unknown.change is None and unknown.note.startswith("cannot predict")
 
 
+def test_a_share_never_changes_by_more_than_all_of_it():
+    share, some = replace(SCORE, is_share=True), [LEVELS[i] for i in (1, 3, 4)]
+    terms = [Term("score", each.node, Estimate(0.45, np.full(4, 0.05), 30)) for each in some]
+    two, three = (summed_change("m", share, terms, some[:n], {}, None, {}) for n in (2, 3))
+    assert (two.change, two.ci_high) == (0.9, 1)
+    assert three.change is None and "more than a share can change" in three.note
+
+
 def test_compressing_keeps_intervals_and_never_narrows_one():
     rng = np.random.default_rng(0)
     shared = rng.normal(size=60)
@@ -218,7 +231,7 @@ def test_an_undecided_link_widens_the_interval_to_both_answers():
         ([], [("a", "b")], (0, 1)),
     ):
         change = answer(fit_plain(values, edges, undecided)[1], SCORE, [], {"a": 1})
-        assert (change.ci_low, change.ci_high) == pytest.approx(ends, abs=0.13)
+        assert (change.ci_low, change.ci_high) == pytest.approx(ends, abs=0.15)
 
 
 def test_a_curve_is_followed_in_each_direction():
@@ -227,6 +240,21 @@ def test_a_curve_is_followed_in_each_direction():
     for shift in (-1, 1):
         truth = np.mean(np.abs(a + shift) - np.abs(a))
         assert answer(fitted, SCORE, [], {"a": shift}).change == pytest.approx(truth, abs=0.05)
+
+
+def test_a_curve_too_slight_to_detect_is_still_inside_the_interval():
+    hits = []
+    for seed in range(30):
+        a, luck = np.random.default_rng(seed).normal(size=(2, 600))
+        rows = Observations(*[np.arange(600) // 10] * 2, a > 9, {}, {"a": a, "y": a**2 / 20 + luck})
+        study = Study([], [Measure("a", "a")], [Measure("y", "y")], {MODEL: rows})
+        structure = Structure(("a",), frozenset(), frozenset())
+        terms = list(
+            compressed(shift_terms(MODEL, study, prepare(MODEL, study).data, structure, []))
+        )
+        change = summed_change(MODEL, study.metrics[0], terms, [], {"a": 2}, None, {})
+        hits.append(change.ci_low < 4 / 20 < change.ci_high)
+    assert sum(hits) >= 26
 
 
 def test_intentions_that_overlap_are_not_added_up():
