@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+MOST_BLOCKS = 100
+"""Blocks are compared with each other, so of a reply that repeats itself only the end is read."""
+_MOST_NESTED_MARKDOWN = 5
+
 _PYTHON_TAG = re.compile(r"|py|py3|python[\d.]*|pypy3?", re.IGNORECASE)
 _MARKDOWN_TAGS = ("markdown", "md")
 # A fence may follow a list marker, a quotation mark or the end of a sentence on the same line.
@@ -21,18 +25,22 @@ class Stretch(NamedTuple):
 
 def without_reasoning(reply: str) -> str:
     """Drop what the model thought. Some servers send only the closing tag."""
-    answer, start, is_thinking = "", 0, False
+    answer: list[str] = []
+    start, is_thinking = 0, False
     for tag in _THINK_TAG.finditer(reply):
         line = reply[max(start, tag.start() - 80) : tag.start()].rpartition("\n")[2]
         is_quoted = bool(_OPENS_A_STRING_OR_COMMENT.search(line))
         if tag[0] == "<think>" and not is_thinking and not is_quoted:
-            answer, is_thinking = answer + reply[start : tag.start()], True
+            answer.append(reply[start : tag.start()])
+            is_thinking = True
         elif tag[0] == "</think>" and (is_thinking or not is_quoted):
-            answer, start, is_thinking = answer if is_thinking else "", tag.end(), False
-    return answer if is_thinking else answer + reply[start:]
+            answer, start, is_thinking = answer if is_thinking else [], tag.end(), False
+    return "".join(answer if is_thinking else [*answer, reply[start:]])
 
 
-def stretches_of(reply: str, tags: re.Pattern[str] = _PYTHON_TAG) -> Iterator[Stretch]:
+def stretches_of(
+    reply: str, tags: re.Pattern[str] = _PYTHON_TAG, depth: int = 0
+) -> Iterator[Stretch]:
     """Yield the fenced blocks with one of these tags, and the text between fences, in order."""
     reply = _SQUARE_TAGS.sub(lambda m: m[1] if "```" in m[1] else f"\n```\n{m[1]}\n```\n", reply)
     lines = reply.split("\n")
@@ -47,8 +55,8 @@ def stretches_of(reply: str, tags: re.Pattern[str] = _PYTHON_TAG) -> Iterator[St
         start = position
         if ">" in opening[1]:
             content = re.sub(r"(?m)^[ \t]*> ?", "", content)
-        if opening[3].lower() in _MARKDOWN_TAGS:
-            yield from stretches_of(content, tags)
+        if opening[3].lower() in _MARKDOWN_TAGS and depth < _MOST_NESTED_MARKDOWN:
+            yield from stretches_of(content, tags, depth + 1)
         elif tags.fullmatch(opening[3]):
             yield Stretch(content, "closed" if is_closed else "unclosed")
     yield Stretch("\n".join(lines[start:]), "none")

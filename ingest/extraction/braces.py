@@ -5,8 +5,9 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ingest.extraction.blocks import Stretch, stretches_of
+from ingest.extraction.blocks import MOST_BLOCKS, Stretch, stretches_of
 from ingest.languages.base import MAX_CHARACTERS, Braces, Language
+from ingest.languages.names import followed
 from ingest.languages.pieces import Piece, joined, pieces_of
 from ingest.problems.problem import Problem
 from ingest.prose import BRACE_CODE, COMMENT
@@ -18,8 +19,7 @@ def answer_in_braces(reply: str, problem: Problem, language: Language) -> str | 
     """Return the reply's program; failing that its broken attempt, or None if it has no code."""
     braces = language.braces
     assert braces is not None
-    stretches = stretches_of(reply, braces.fence_tags)
-    texts = _last_that_fit([text for each in stretches for text in _code_in(each, language)])
+    texts = _last_that_fit(list(stretches_of(reply, braces.fence_tags)), language)
     blocks = [pieces_of(text, language) for text in texts]
     if problem.entry_point:
         code = _function(blocks, problem, language, braces) or _body(
@@ -39,7 +39,7 @@ def _broken_attempt(texts: list[str], problem: Problem) -> str | None:
 def _code_in(stretch: Stretch, language: Language) -> Iterator[str]:
     """Yield a fenced block whole, and of other text the runs of lines that are not prose."""
     text = stretch.text[-MAX_CHARACTERS:]
-    if not language.can_parse_soon(text):
+    if not text.strip() or not language.can_parse_soon(text):
         return
     if stretch.fence != "none" or not language.parse(text).has_error:
         yield text
@@ -56,11 +56,12 @@ def _may_be_code(line: str) -> bool:
     return line[:1] in " \t" or bool(BRACE_CODE.match(line))
 
 
-def _last_that_fit(texts: list[str]) -> list[str]:
+def _last_that_fit(stretches: list[Stretch], language: Language) -> list[str]:
     """Of a reply that repeats itself, only the end is read."""
     kept: list[str] = []
     room = MAX_CHARACTERS
-    for text in filter(str.strip, reversed(texts)):
+    texts = (text for each in reversed(stretches) for text in [*_code_in(each, language)][::-1])
+    for text in filter(str.strip, texts):
         if (room := room - len(text)) < 0:
             break
         kept.append(text)
@@ -110,17 +111,14 @@ def _opening(piece: Piece) -> str:
 
 def _using(block: Block, names: set[str]) -> set[str]:
     """Return these names, and those of all that uses them."""
-    while more := {name for piece in block if piece.uses & names for name in piece.binds} - names:
-        names = names | more
-    return names
+    return followed(names, ((piece.uses, piece.binds) for piece in block))
 
 
 def _needed(block: Block, roots: Iterable[Piece]) -> Block:
     """Return the roots and whatever they use of the block, in the block's order."""
     roots = list(roots)
-    names = {name for piece in roots for name in piece.uses}
-    while more := {name for piece in block if piece.binds & names for name in piece.uses} - names:
-        names |= more
+    used = {name for piece in roots for name in piece.uses}
+    names = followed(used, ((piece.binds, piece.uses) for piece in block))
     chosen = set(map(id, roots))
     return [p for p in block if p.is_whole and (id(p) in chosen or p.binds & names)]
 
@@ -139,15 +137,14 @@ def _open_names(pieces: Block) -> set[str]:
 def _borrowed(kept: Block, others: list[Block], given: set[str], braces: Braces) -> Block:
     """Return what other blocks define that is needed, each from the first block that has it."""
     borrowed: Block = []
-    for _ in range(2):  # What is borrowed from one block may need another that came first.
-        for block in others:
-            have = {piece.code for piece in [*borrowed, *kept]}
-            missing = _open_names([*borrowed, *kept]) - given
-            defined = {name for piece in [*borrowed, *kept] for name in piece.defines}
-            offered = [p for p in block if p.code not in have and not p.binds & defined]
-            if lent := [piece for piece in offered if piece.binds & missing]:
-                settings = [piece for piece in offered if braces.setting.search(piece.code)]
-                borrowed = [*_needed(offered, [*lent, *settings]), *borrowed]
+    for block in others[:MOST_BLOCKS] * 2:  # What one block lends may need one that came first.
+        have = {piece.code for piece in [*borrowed, *kept]}
+        missing = _open_names([*borrowed, *kept]) - given
+        defined = {name for piece in [*borrowed, *kept] for name in piece.defines}
+        offered = [p for p in block if p.code not in have and not p.binds & defined]
+        if lent := [piece for piece in offered if piece.binds & missing]:
+            settings = [piece for piece in offered if braces.setting.search(piece.code)]
+            borrowed = [*_needed(offered, [*lent, *settings]), *borrowed]
     return borrowed
 
 
@@ -175,7 +172,7 @@ def _script(texts: list[str], blocks: list[Block], braces: Braces) -> str | None
         return None
     place = max(reversed(places), key=lambda n: bool(braces.reads_input.search(codes[n])))
     # Another program is a draft, whose names are not what this one means.
-    parts = [blocks[n] for n in reversed(range(place)) if n not in places]
+    parts = [blocks[n] for n in sorted(set(range(place)).difference(places), reverse=True)]
     borrowed = joined(_borrowed(blocks[place], parts, set(), braces))
     return borrowed + "\n" * bool(borrowed) + _tidy(texts[place])
 

@@ -51,25 +51,21 @@ def _assembled(blocks: list[Block], place: int, entry: str, problem: Problem) ->
     roots += [each for block in [answer, *helpers] for each in block if _is_a_setting(each)]
     if problem.suite:
         answer = with_module_set_up(answer, whole, names)
-        roots += [each for each in answer if _may_register(each, answer)]
+        own = {name for each in answer if not is_import(each.node) for name in each.binds}
+        roots += [each for each in answer if _may_register(each, own)]
     kept = needed([answer, *helpers, *usage], roots, names)
     return sorted(kept, key=_running_order)
 
 
 def _corrected(answer: Block, later: list[Block], entry: str) -> Block:
     """A later block that only defines a helper again corrects it. One that uses it is a variant."""
-    corrections = {
-        statement.node.name: statement
-        for block in later
-        for statement in block
-        if isinstance(statement.node, DEFINITIONS)
-        and statement.node.name != entry
-        and has_a_body(statement.node)
-        and not any(
-            isinstance(each.node, DEFINITIONS) and statement.node.name in each.uses - each.binds
-            for each in block
-        )
-    }
+    corrections: dict[str, Statement] = {}
+    for block in later:
+        definitions = [each for each in block if isinstance(each.node, DEFINITIONS)]
+        used = {entry}.union(*(each.uses - each.binds for each in definitions))
+        for statement in definitions:
+            if has_a_body(statement.node):
+                corrections |= dict.fromkeys(statement.binds - used, statement)
     return [corrections.get(getattr(each.node, "name", ""), each) for each in answer]
 
 
@@ -102,11 +98,10 @@ def _acts_by_itself(statement: Statement) -> bool:
     return not is_import(statement.node)
 
 
-def _may_register(statement: Statement, module: Block) -> bool:
+def _may_register(statement: Statement, own: set[str]) -> bool:
     """A module can reach a decorated function or a subclass without ever naming it."""
     if not isinstance(statement.node, DEFINITIONS):
         return False
-    own = {name for each in module if not is_import(each.node) for name in each.binds}
     heads = [*statement.node.decorator_list, *getattr(statement.node, "bases", [])]
     return any(getattr(node, "id", "") in own for head in heads for node in ast.walk(head))
 

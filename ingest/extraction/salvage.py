@@ -6,6 +6,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from ingest.extraction.statements import NOT_PYTHON, Statement, parse, statements_of
+from ingest.limits import PROGRAM
 
 _CONTINUES = re.compile(r"[\s)\]}#]|$|(?:else|finally)\s*:|(?:elif|except)\b.*[:(\\]")
 _BULLET = re.compile(r" {1,3}(?:[-*•]|\d+\.) ")
@@ -76,10 +77,11 @@ def _parse_from(pieces: list[str]) -> tuple[list[Statement], int]:
     """Parse the first piece, with those after it while a string or bracket is open. Count them."""
     count = 0
     for count in range(1, len(pieces) + 1):
+        text = "\n".join(pieces[:count])
         try:
-            return statements_of("\n".join(pieces[:count])), count
+            return statements_of(text), count
         except NOT_PYTHON as error:
-            if not any(fault in str(error) for fault in _LEFT_OPEN):
+            if len(text) > PROGRAM.most or not any(fault in str(error) for fault in _LEFT_OPEN):
                 break
     return [], count
 

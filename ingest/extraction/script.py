@@ -4,21 +4,26 @@ import ast
 import textwrap
 from collections.abc import Iterator
 
-from ingest.extraction.blocks import Stretch
+from ingest.extraction.blocks import MOST_BLOCKS, Stretch
 from ingest.extraction.needs import BUILTINS, Block, is_import, needed
 from ingest.extraction.salvage import salvage
 from ingest.extraction.statements import DEFINITIONS, Statement, joined, parse
 
 
 def script_answer(texts: list[Stretch]) -> str | None:
-    candidates = [each for text in texts for each in _candidates(text) if _does_something(each[1])]
+    found = [(t.fence, *each) for t in texts for each in _candidates(t) if _does_something(each[1])]
+    candidates = [
+        (code, block)
+        for place, (fence, code, block) in enumerate(found, -len(found))
+        if fence == "closed" or place >= -MOST_BLOCKS  # Prose can hold any number of stray lines.
+    ]
     # A draft's `sum = ...` or `input = ...` is not what a later block means by that name.
     lenders = [[each for each in block if not each.binds & BUILTINS] for _, block in candidates]
     best: tuple[tuple[bool, ...], str] | None = None
     for place, (text, block) in reversed(list(enumerate(candidates))):
         program = needed([block, *lenders[:place][::-1]], block, set())
         borrowed = program[: -len(block)]
-        nodes = [node for statement in program for node in ast.walk(statement.node)]
+        nodes = [node for statement in program for node in statement.nodes]
         # A block that borrows variables is more likely a quoted line than the program.
         stands_alone = all(map(_only_defines, borrowed))
         is_run = not all(map(_only_defines, block))
@@ -44,7 +49,7 @@ def _candidates(text: Stretch) -> Iterator[tuple[str, Block]]:
 
 def _does_something(block: Block) -> bool:
     """Tell a program from sample input or output, which often parses too."""
-    nodes = (node for statement in block for node in ast.walk(statement.node))
+    nodes = (node for statement in block for node in statement.nodes)
     return any(map(_only_defines, block)) or any(
         isinstance(n, ast.Call | ast.Assign) for n in nodes
     )

@@ -4,7 +4,11 @@ import ast
 import symtable
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from ingest.limits import PROGRAM
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -19,33 +23,45 @@ class Statement:
     """The source with the comments and blank lines above it."""
 
     @cached_property
-    def binds(self) -> set[str]:
+    def binds(self) -> frozenset[str]:
         if isinstance(self.node, DEFINITIONS):
-            return {self.node.name}
-        symbols = self._scopes[0].get_symbols() if self._scopes else []
-        return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+            return frozenset([self.node.name])
+        return _names_in(self.source).bound
 
     @cached_property
-    def uses(self) -> set[str]:
+    def uses(self) -> frozenset[str]:
         """The global names that it reads, or that its functions read or rebind."""
-        augmented = self.binds if isinstance(self.node, ast.AugAssign) else set()
-        return augmented | {
-            symbol.get_name()
-            for scope in self._scopes
-            for symbol in scope.get_symbols()
-            if (symbol.is_global() and symbol.is_referenced()) or symbol.is_declared_global()
-        }
+        used = _names_in(self.source).used
+        return used | self.binds if isinstance(self.node, ast.AugAssign) else used
 
     @cached_property
-    def _scopes(self) -> list[symtable.SymbolTable]:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                scopes = [symtable.symtable(self.source, "reply", "exec")]
-        except (SyntaxError, RecursionError, MemoryError):
-            return []
-        for scope in scopes:
-            scopes += scope.get_children()
-        return scopes
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.node))
+
+
+class _Names(NamedTuple):
+    bound: frozenset[str]
+    used: frozenset[str]
+
+
+@lru_cache(maxsize=256)  # Replies repeat themselves, and each other.
+def _names_in(source: str) -> _Names:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            scopes = [symtable.symtable(source, "reply", "exec")]
+    except NOT_PYTHON:
+        return _Names(frozenset(), frozenset())
+    for scope in scopes:
+        scopes += scope.get_children()
+    symbols = [scope.get_symbols() for scope in scopes]
+    return _Names(
+        frozenset(s.get_name() for s in symbols[0] if s.is_assigned() or s.is_imported()),
+        frozenset(
+            symbol.get_name()
+            for symbol in chain.from_iterable(symbols)
+            if (symbol.is_global() and symbol.is_referenced()) or symbol.is_declared_global()
+        ),
+    )
 
 
 def parse(text: str) -> list[Statement] | None:
@@ -70,6 +86,8 @@ def statements_of(text: str) -> list[Statement]:
             start = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
             source = "\n".join(lines[start - 1 : end])
             layout = "\n".join(lines[previous_end:end])
+        if len(source) > PROGRAM.most:  # Python takes quadratic time to list its names.
+            raise ValueError("a statement is too long")
         statements.append(Statement(node, source, layout))
         previous_end = end
     return statements

@@ -1,9 +1,12 @@
 """When an output or a returned value counts as the expected one. docs/grading.md has the rules."""
 
 import cmath
+import io
 import math
 import re
 from decimal import Decimal, InvalidOperation
+
+from ingest.limits import DIGITS
 
 # A hair over 1e-6, so that a difference of exactly one in the sixth place survives rounding.
 TOLERANCE = 1.000001e-6
@@ -19,7 +22,9 @@ def same_output(actual: bytes, expected: bytes) -> bool:
         return True
     if actual.count(b"\n") != expected.count(b"\n"):
         return False
-    return all(map(_same_line, actual.split(b"\n"), expected.split(b"\n")))
+    if not actual or not expected:
+        return False
+    return all(map(_same_line, io.BytesIO(actual), io.BytesIO(expected)))
 
 
 def same_value(actual: object, expected: object) -> bool:
@@ -33,7 +38,7 @@ def same_value(actual: object, expected: object) -> bool:
     if isinstance(expected, dict):
         if not isinstance(actual, dict) or len(actual) != len(expected):
             return False
-        by_text = {str(key) if type(key) is int else key: item for key, item in actual.items()}
+        by_text = {_as_json_spells(key): item for key, item in actual.items()}
         return all(key in by_text and same_value(by_text[key], expected[key]) for key in expected)
     if isinstance(expected, float) and isinstance(actual, int | float):
         return _close(actual, expected)
@@ -64,7 +69,14 @@ def same_result(actual: object, expected: object, tolerance: float) -> bool:
     return False
 
 
+def _as_json_spells(key: object) -> object:
+    """Python refuses to spell an integer of too many digits, each of which takes over 3 bits."""
+    return str(key) if type(key) is int and key.bit_length() <= 3 * DIGITS.most else key
+
+
 def _same_line(actual: bytes, expected: bytes) -> bool:
+    if actual == expected:
+        return True
     wanted = expected.split()
     found = actual.split(maxsplit=len(wanted))
     return len(found) == len(wanted) and all(map(_same_token, found, wanted))

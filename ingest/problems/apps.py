@@ -1,11 +1,11 @@
 """The APPS layout: a question with standard-input or call-based tests, as a row or a folder."""
 
-import json
 import re
-import sys
+from json import JSONDecodeError
 from typing import Any
 
 from ingest.problems.problem import CallTest, Problem, StdinTest, text_field
+from ingest.study.record_files import json_value
 from warehouse.errors import BadInputError
 
 FIELDS = ("problem_id", "question", "input_output")
@@ -23,7 +23,6 @@ _INTEGER_KEY = re.compile(r"0|-?[1-9][0-9]*")
 
 
 def read(problem_id: str, record: dict[str, Any]) -> Problem:
-    sys.set_int_max_str_digits(0)  # Some expected values have thousands of digits.
     cases = json_field(record, "input_output", dict)
     inputs, outputs = cases.get("inputs", []), cases.get("outputs", [])
     if not isinstance(inputs, list) or not isinstance(outputs, list) or len(inputs) != len(outputs):
@@ -63,8 +62,8 @@ def json_field(record: dict[str, Any], name: str, kind: type) -> Any:
     value = record.get(name)
     if isinstance(value, str):
         try:
-            value = json.loads(value) if value.strip() else None
-        except (ValueError, RecursionError) as error:
+            value = json_value(value, f"`{name}`") if value.strip() else None
+        except JSONDecodeError as error:
             raise BadInputError(
                 f"`{name}` is not valid JSON: {error}.", "correct it, or leave it empty."
             ) from error

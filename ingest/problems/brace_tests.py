@@ -5,8 +5,10 @@ import re
 from tree_sitter import Node
 
 from ingest.languages.base import Braces, Language
+from ingest.languages.names import followed
 from ingest.languages.pieces import Piece, joined, pieces_in, pieces_of, walk
 from ingest.problems.problem import AssertTest, Problem
+from ingest.problems.sources import check_braces
 from warehouse.errors import BadInputError
 
 _ALWAYS_TRUE = re.compile(r"[\w.]*assert\s*\(\s*true\s*(?:,[^()]*)?\)\s*;?")
@@ -21,6 +23,7 @@ def split_tests(source: str, problem: Problem, language: Language) -> tuple[Asse
     """
     braces = language.braces
     assert braces is not None
+    check_braces(source, "the field `test`", language)
     outside: list[Piece] = []
     statements = pieces_of(source, language)
     if not all(piece.is_whole for piece in statements):
@@ -90,10 +93,8 @@ def _test_function(
 
 
 def _names_that_assert(pieces: list[Piece], known: set[str]) -> set[str]:
-    names = set(known)
-    while more := {n for piece in pieces if _can_fail(piece, names) for n in piece.defines} - names:
-        names |= more
-    return names
+    names = known.union(*(piece.defines for piece in pieces if _can_fail(piece, known)))
+    return followed(names, ((piece.uses, piece.defines) for piece in pieces))
 
 
 def _can_fail(piece: Piece, asserting: set[str]) -> bool:

@@ -2,9 +2,11 @@
 
 import ast
 from dataclasses import replace
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
+from ingest.limits import TEXT
 from ingest.problems.problem import (
     AssertTest,
     Problem,
@@ -19,8 +21,7 @@ _SIGNATURE = "def check(given, expected, actual):"
 
 def checker_files(folder: Path) -> list[Path]:
     """Return the files that the problems of a file in this folder can name."""
-    found = [*folder.glob("*.py"), *folder.glob("checkers/*.py")]
-    return [path for path in found if path.is_file()]
+    return [path for place in _places(folder) for path in place.glob("*.py") if path.is_file()]
 
 
 def with_checker(problem: Problem, record: dict[str, Any], folder: Path) -> Problem:
@@ -34,18 +35,22 @@ def with_checker(problem: Problem, record: dict[str, Any], folder: Path) -> Prob
             "take out `checker`, and let the asserts accept every right answer.",
         )
     if "\n" not in source and source.endswith(".py"):
-        if folder / source not in checker_files(folder):
+        if (folder / source).parent not in _places(folder) or not isfile(folder / source):  # noqa: PTH113
             raise BadInputError(
                 f"there is no checker {source[:80]!r}.",
                 f"name a .py file in {folder}, or in its subfolder `checkers` as checkers/NAME.py.",
             )
-        source = read_text(folder / source)
+        source = read_text(folder / source, TEXT)
     if not any(_is_the_check(node) for node in parsed(source, "the checker").body):
         raise BadInputError(
             "the checker defines no function `check` of three arguments.",
             f"start it with `{_SIGNATURE}`, and return whether `actual` is right.",
         )
     return replace(problem, checker=source)
+
+
+def _places(folder: Path) -> list[Path]:
+    return [folder, folder / "checkers"]
 
 
 def _is_the_check(node: ast.stmt) -> bool:

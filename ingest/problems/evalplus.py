@@ -17,7 +17,7 @@ from warehouse.errors import BadInputError
 FIELDS = ("task_id", "prompt", "entry_point", "canonical_solution", "base_input", "plus_input")
 
 _TOLERANCE = 1e-6
-_MBPP_PROMPT = re.compile(r'(?s)\s*"""\n(.*?)\s*\n(assert .*?)\s*"""\s*')
+_MBPP_PROMPT = re.compile(r'(?s)"""\n(?=.*"""\Z)(.*?)\n(assert .*)"""')
 
 # What EvalPlus knows of single problems, and its files do not say. The keys are id and function.
 _IN_ANY_ORDER = {("Mbpp/579", "find_dissimilar"), ("Mbpp/769", "Diff")}
@@ -47,8 +47,9 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
     problem = humaneval.read(problem_id, {**record, "test": None})
     function = problem.entry_point
     asserts = parsed(text_field(record, "assertion", required=False), "`assertion`")
-    if prompt := _MBPP_PROMPT.fullmatch(problem.description):
-        problem = replace(problem, description=prompt[1], after=example_block(prompt[2]))
+    if prompt := _MBPP_PROMPT.fullmatch(problem.description.strip()):
+        description, example = (part.rstrip() for part in prompt.groups())
+        problem = replace(problem, description=description, after=example_block(example))
 
     examples = list(_example_arguments(asserts, function))
     compared_as = "set" if (problem_id, function) in _IN_ANY_ORDER else ""

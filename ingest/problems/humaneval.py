@@ -4,10 +4,13 @@ import ast
 import builtins
 import re
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
+from ingest.limits import PROMPT, check_tree
 from ingest.problems.asserts import names_in, split_check
 from ingest.problems.problem import Problem, text_field
+from ingest.problems.sources import parsed, parsed_if_python
 from warehouse.errors import BadInputError
 
 FIELDS = ("task_id", "prompt", "entry_point", "test")
@@ -16,7 +19,7 @@ _DOCSTRING = re.compile(r"""(?s)[rRuU]?(\"{3}|'{3})(.*)\1""")
 
 
 def read(problem_id: str, record: dict[str, Any]) -> Problem:
-    prompt = text_field(record, "prompt").replace("\r\n", "\n")
+    prompt = text_field(record, "prompt", limit=PROMPT).replace("\r\n", "\n")
     entry_point = text_field(record, "entry_point")
     if not entry_point.isidentifier():
         raise BadInputError(
@@ -37,11 +40,9 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
 def _parse_stub(prompt: str, entry_point: str) -> tuple[ast.Module, ast.FunctionDef | None]:
     """Find the function in the prompt. A prompt in plain prose has none."""
     for source in (prompt, prompt + "\n    pass"):
-        try:
-            module = ast.parse(source)
-        except (SyntaxError, ValueError):
-            continue
-        return module, _function_named(module, entry_point)
+        if module := parsed_if_python(source):
+            check_tree(module, "the field `prompt`", ast.iter_child_nodes)
+            return module, _function_named(module, entry_point)
     return ast.Module([], []), None
 
 
@@ -56,10 +57,13 @@ def _with_stub(problem: Problem, module: ast.Module, function: ast.FunctionDef) 
         preamble="\n".join(map(ast.unparse, [*given, *imports])),
         stub="\n".join(lines[first_line - 1 :]).rstrip() + "\n",
     )
-    for node in function.body:
-        source = ast.get_source_segment(prompt, node) if isinstance(node, ast.Expr) else None
-        if source and (docstring := _DOCSTRING.fullmatch(source)):
-            start = prompt.index(source, len("\n".join(lines[: node.lineno - 1])))
+    encoded = prompt.encode()  # The parser counts columns in bytes.
+    line_starts = [0, *accumulate(map(len, encoded.splitlines(keepends=True)))]
+    for node in (each for each in function.body if isinstance(each, ast.Expr)):
+        first = line_starts[node.lineno - 1] + node.col_offset
+        last = line_starts[(node.end_lineno or 0) - 1] + (node.end_col_offset or 0)
+        if docstring := _DOCSTRING.fullmatch(encoded[first:last].decode()):
+            start = len(encoded[:first].decode())
             return replace(
                 problem,
                 before=prompt[: start + docstring.start(2)],
@@ -73,12 +77,7 @@ def _with_stub(problem: Problem, module: ast.Module, function: ast.FunctionDef) 
 def _with_tests(problem: Problem, source: str, prompt_module: ast.Module) -> Problem:
     if not source.strip():
         return problem
-    try:
-        module = ast.parse(source)
-    except (SyntaxError, ValueError) as error:
-        raise BadInputError(
-            f"the field `test` is not valid Python: {error}.", "correct the test's source."
-        ) from error
+    module = parsed(source, "the field `test`")
     check = _function_named(module, "check")
     if check is None:
         raise BadInputError(

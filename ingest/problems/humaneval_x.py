@@ -7,9 +7,11 @@ from typing import Any
 from ingest.languages.base import Language
 from ingest.languages.pieces import Piece, joined, pieces_of, walk
 from ingest.languages.registry import LANGUAGES
+from ingest.limits import PROMPT
 from ingest.problems import humaneval
 from ingest.problems.brace_tests import split_tests
 from ingest.problems.problem import Problem, text_field
+from ingest.problems.sources import check_braces
 from warehouse.errors import BadInputError
 
 FIELDS = ("task_id", "prompt", "declaration", "test")
@@ -35,7 +37,8 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
         return humaneval.read(problem_id, record | {"entry_point": name, "test": test})
 
     language = LANGUAGES[record["language"]]
-    prompt = text_field(record, "prompt").replace("\r\n", "\n")
+    prompt = text_field(record, "prompt", limit=PROMPT).replace("\r\n", "\n")
+    check_braces(prompt, "the field `prompt`", language)
     problem = Problem(problem_id, prompt, language=record["language"], entry_point=entry_point)
     *given, function = pieces_of(prompt + "\n}", language)
     if function.is_whole and len(function.binds) == 1:
@@ -47,6 +50,7 @@ def read(problem_id: str, record: dict[str, Any]) -> Problem:
             "end the prompt at the function's `{`, or give the function's name as `entry_point`.",
         )
     solution = text_field(record, "canonical_solution", required=False)
+    check_braces(solution, "the field `canonical_solution`", language)
     references = (_whole(solution, problem, language),) if solution.strip() else ()
     # Tests may lean on such a line of the reference's, which a program has no reason to repeat.
     usings = [line for line in _USING.findall(solution) if line not in problem.preamble]
@@ -82,19 +86,26 @@ def _with_stub(problem: Problem, given: list[Piece], function: Piece) -> Problem
 
 
 def _comments(prompt: str, pieces: list[Piece]) -> list[re.Match[str]]:
-    """Find each comment. One of several lines is found again from each of them, ever shorter."""
+    """Find each comment. Neighbouring lines of `//` are one."""
     nodes = (each for piece in pieces for node in piece.nodes for each in walk(node))
-    found = []
-    for node in nodes:
-        if node.type == "comment":
-            start = len(prompt.encode()[: node.start_byte].decode())
-            indented = len(prompt[:start].rstrip(" \t"))
-            found.append(
-                _STARRED_LINES.match(prompt, start)
-                or _BLOCK_COMMENT.match(prompt, start)
-                or _LINE_COMMENTS.match(prompt, indented)
-            )
-    return list(filter(None, found))
+    encoded = prompt.encode()
+    found: list[re.Match[str]] = []
+    start = start_byte = 0
+    for node in (each for each in nodes if each.type == "comment"):
+        start += len(encoded[start_byte : node.start_byte].decode())
+        start_byte = node.start_byte
+        if found and start < found[-1].end():
+            continue
+        end, indented = start + len(encoded[start_byte : node.end_byte].decode()), start
+        while indented and prompt[indented - 1] in " \t":
+            indented -= 1
+        comment = (
+            _STARRED_LINES.match(prompt, start, end)
+            or _BLOCK_COMMENT.match(prompt, start, end)
+            or _LINE_COMMENTS.match(prompt, indented)
+        )
+        found += [comment] if comment else []
+    return found
 
 
 def _whole(solution: str, problem: Problem, language: Language) -> str:

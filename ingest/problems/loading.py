@@ -8,8 +8,9 @@ from typing import Any
 from ingest.problems.checkers import with_checker
 from ingest.problems.choice_of_language import read_problem, refuse_if_none_is_portable
 from ingest.problems.layouts import layout_of
-from ingest.problems.problem import Problem
+from ingest.problems.problem import Problem, storable
 from ingest.problems.records import folder_of, read_records
+from ingest.problems.sizes import check_sizes
 from ingest.study.settings import ProblemSource
 from warehouse.errors import BadInputError, UserError, located
 from warehouse.keys import key_of
@@ -47,9 +48,11 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
         with located(f"{places[problem_id]} (problem {problem_id})"):
             problem = read_problem(problem_id, record, settings.language)
             problem = with_checker(problem, record, folder_of(settings.source))
+            check_sizes(problem)
         difficulty = record.get("difficulty")
-        label = None if difficulty is None else str(difficulty)
-        chosen[problem_id] = replace(problem, difficulty=label)
+        label = None if difficulty is None else storable(str(difficulty))
+        references = tuple(map(storable, problem.references))
+        chosen[problem_id] = replace(problem, difficulty=label, references=references)
     _refuse_empty_choice(settings, len(places), len(chosen), values_seen)
     refuse_if_none_is_portable(chosen.values(), settings.language)
     return ProblemSet({key: chosen[key] for key in places if key in chosen}, frozenset(places))
@@ -61,7 +64,7 @@ def _id_of(record: object, places: dict[str, str]) -> str:
     field = layout_of(record).fields[0]
     if not isinstance(record[field], str | int) or record[field] == "":
         raise BadInputError(f"`{field}` is not text or a whole number.", "give the problem an id.")
-    problem_id = str(record[field])
+    problem_id = storable(str(record[field]))
     if problem_id in places:
         raise BadInputError(
             f"the id {problem_id!r} is already used at {places[problem_id]}.",

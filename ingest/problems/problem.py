@@ -4,6 +4,7 @@ import marshal
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ingest.limits import TEXT, Limit
 from warehouse.errors import BadInputError
 
 
@@ -105,11 +106,18 @@ class Problem:
         return self.before + self.description + self.after
 
 
-def text_field(record: dict[str, Any], name: str, *, required: bool = True) -> str:
+def text_field(
+    record: dict[str, Any], name: str, *, required: bool = True, limit: Limit = TEXT
+) -> str:
     value = record.get(name)
     if not required and value is None:
         return ""
     if not isinstance(value, str) or (required and not value.strip()):
         fault = "is missing" if value is None else "is empty or is not text"
         raise BadInputError(f"the field `{name}` {fault}.", f"give `{name}` as text.")
-    return value.encode(errors="replace").decode()  # JSON can hold half a character; tables cannot.
+    limit.check(len(value), f"the field `{name}`")
+    return storable(value)
+
+
+def storable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # JSON can hold half a character; tables cannot.

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ingest.limits import NESTING
 from ingest.problems import apps, tasks
 from ingest.problems.checkers import checker_files
 from ingest.study.record_files import ENDINGS, Record, read_record_file
@@ -30,7 +32,7 @@ def folder_of(source: Path) -> Path:
 def read_records(source: Path) -> Iterator[Record]:
     files = _record_files(source)
     if task_folders := _task_folders(files):
-        yield from (_read_task(folder, source, files) for folder in task_folders)
+        yield from _read_tasks(task_folders, source, files)
     elif folders := [path.parent for path in files if path.name == apps.FOLDER_MARKER]:
         yield from ((str(each), _read_folder(each, _id_of(each, source))) for each in folders)
     else:
@@ -59,6 +61,8 @@ def _record_files(source: Path) -> list[Path]:
 
 def _files_below(source: Path) -> Iterator[Path]:
     for folder, subfolders, names in os.walk(source):
+        with located(folder):
+            NESTING.check(len(Path(folder).parts) - len(source.parts), "the nesting of folders")
         subfolders[:] = [name for name in subfolders if name[0] != "." and name != "__pycache__"]
         yield from filter(Path.is_file, (Path(folder, name) for name in names if name[0] != "."))
 
@@ -67,13 +71,13 @@ def _task_folders(files: list[Path]) -> list[Path]:
     """A prompt.md above other tasks, or where none has tests, is some other file."""
     folders = [path.parent for path in files if path.name == tasks.FOLDER_MARKER]
     above = {parent for folder in folders for parent in folder.parents}
-    tested = {parent for path in files if path.match(tasks.TEST_FILES) for parent in path.parents}
+    tested = {parent for path in files if tasks.is_test_file(path) for parent in path.parents}
     folders = [folder for folder in folders if folder not in above]
     return [] if tested.isdisjoint(folders) else folders
 
 
 def _refuse_unmarked_tasks(files: list[Path], task_folders: set[Path]) -> None:
-    for path in (each for each in files if each.match(tasks.TEST_FILES)):
+    for path in filter(tasks.is_test_file, files):
         if task_folders.isdisjoint(path.parents) and _IMPORTS_A_PROGRAM.search(path.read_bytes()):
             raise UserError(
                 "these tests belong to no task, so they would never run.",
@@ -88,13 +92,17 @@ def _id_of(folder: Path, source: Path) -> str:
     return folder.name if is_itself else folder.relative_to(source).as_posix()
 
 
-def _read_task(folder: Path, source: Path, files: list[Path]) -> Record:
-    shared = {parent / _SHARED_FIXTURES for parent in folder.parents}
-    own = [
-        path for path in files if path in shared or path.parts[: len(folder.parts)] == folder.parts
-    ]
-    root = folder.parent if folder == source else source
-    return str(folder), tasks.Folder(_id_of(folder, source), folder, own, root)
+def _read_tasks(folders: list[Path], source: Path, files: list[Path]) -> Iterator[Record]:
+    below: defaultdict[Path, list[Path]] = defaultdict(list)
+    for path in files:
+        for parent in path.parents:
+            below[parent].append(path)
+    known = set(files)
+    for folder in folders:
+        shared = known.intersection(parent / _SHARED_FIXTURES for parent in folder.parents)
+        own = sorted([*shared, *below[folder]])
+        root = folder.parent if folder == source else source
+        yield str(folder), tasks.Folder(_id_of(folder, source), folder, own, root)
 
 
 def _read_folder(folder: Path, problem_id: str) -> dict[str, Any]:

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ingest.limits import TASK_FILES, TASK_SIZE, TEXT
 from ingest.problems.problem import Problem, PytestCase, Suite
 from ingest.problems.sources import parsed, top_level
-from ingest.study.text_files import read_text
+from ingest.study.text_files import read_prompt, read_text
 from warehouse.errors import BadInputError
 
 FIELDS = ("task_id",)
 FOLDER_MARKER = "prompt.md"
-TEST_FILES = "test_*.py"
 
 _MODULE = "solution"
-_MOST_BYTES, _MOST_FILES = 32 << 20, 500  # Half of what a program may keep in its folder.
+_TEST_FILES = ("test_*.py", "*_test.py")  # As in pytest.
 # No plugin loads by itself, since some shuffle or repeat tests. These load where tests use them.
 _PLUGINS = {
     "mocker": "pytest_mock",
@@ -34,24 +34,25 @@ class Folder(dict[str, Any]):
         self.path, self.files, self.root = path, files, root
 
 
+def is_test_file(path: Path) -> bool:
+    return any(map(path.match, _TEST_FILES))
+
+
 def read(problem_id: str, record: dict[str, Any]) -> Problem:
     assert isinstance(record, Folder)
     folder, paths, root = record.path, record.files, record.root
-    description = read_text(folder / FOLDER_MARKER)
+    description = read_prompt(folder / FOLDER_MARKER)
     if not description.strip():
         raise BadInputError(f"{FOLDER_MARKER} is empty.", "describe the task in it.")
     solution = folder / f"{_MODULE}.py"
-    reference = read_text(solution) if solution.exists() else ""
+    reference = read_text(solution, TEXT) if solution.exists() else ""
     paths = [path for path in paths if path not in (solution, folder / FOLDER_MARKER)]
-    if len(paths) > _MOST_FILES or sum(path.stat().st_size for path in paths) > _MOST_BYTES:
-        raise BadInputError(
-            f"this task has more than {_MOST_FILES} files or {_MOST_BYTES >> 20} MB.",
-            "keep only what its tests need in its folder.",
-        )
+    TASK_FILES.check(len(paths), "this task")
+    TASK_SIZE.check(sum(path.stat().st_size for path in paths), "this task")
     files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
     own = folder.relative_to(root).as_posix()
     references = (reference,) if reference.strip() else ()
-    if not any(path.match(TEST_FILES) for path in paths):
+    if not any(map(is_test_file, paths)):
         return Problem(problem_id, description, references=references)
 
     modules = [parsed(content, name) for name, content in files.items() if name.endswith(".py")]
@@ -122,15 +123,16 @@ def _public_names(module: ast.Module) -> list[str]:
     return [n.name for n in module.body if isinstance(n, definitions) and n.name[0] != "_"]
 
 
-def _imports(node: ast.AST) -> Iterator[str]:
+def _imports(module: ast.Module) -> Iterator[str]:
     """Yield the modules that the code needs. One that it imports under a condition is optional."""
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-        yield node.module
-    elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "importorskip":
-        # Skipping would let a wrong program pass.
-        yield from (str(each.value) for each in node.args[:1] if isinstance(each, ast.Constant))
-    elif not isinstance(node, ast.Try | ast.If):
-        for child in ast.iter_child_nodes(node):
-            yield from _imports(child)
+    nodes: list[ast.AST] = [module]
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "importorskip":
+            # Skipping would let a wrong program pass.
+            yield from (str(each.value) for each in node.args[:1] if isinstance(each, ast.Constant))
+        elif not isinstance(node, ast.Try | ast.If):
+            nodes += ast.iter_child_nodes(node)

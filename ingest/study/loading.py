@@ -11,15 +11,20 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from ingest.limits import DIGITS, NESTING, TEXT, check_value
 from ingest.study.factors import Factor, designed_factors
 from ingest.study.rules import check_rules
 from ingest.study.settings import Settings
 from ingest.study.suggestions import suggest
 from ingest.study.text_files import read_text
-from warehouse.errors import BadInputError, UserError
+from warehouse.errors import BadInputError, UserError, located
 
 STUDY_FILE = "study.toml"
 
+_KEY_OF_TOO_MANY_PARTS = re.compile(
+    r"(?m)(?:^|[{,])[ \t\[]*+"
+    rf"""(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{NESTING.most}}}"""
+)
 _EXPECTED = {
     "int_type": "a whole number, without quotes",
     "float_type": "a number, without quotes",
@@ -56,16 +61,28 @@ def study_folder(target: Path) -> Path:
 def load_study(target: Path) -> Study:
     folder = study_folder(target)
     path = folder / STUDY_FILE
-    text = read_text(path)
-    try:
-        settings = _validated(tomllib.loads(text), folder)
+    text = read_text(path, TEXT)
+    with located(path):
+        settings = _validated(_document(text, path), folder)
         factors = designed_factors(settings)
         check_rules(settings, factors)
+    return Study(folder, text, settings, factors)
+
+
+def _document(text: str, path: Path) -> dict[str, Any]:
+    too_deep = NESTING.error("the nesting of this file")
+    if _KEY_OF_TOO_MANY_PARTS.search(text):  # tomllib takes quadratic time and memory for one.
+        raise too_deep
+    try:
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(error, path, text) from error
-    except BadInputError as error:
-        raise UserError(error.what, where=f"{path}, key {error.key}", fix=error.fix) from error
-    return Study(folder, text, settings, factors)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError:
+        raise DIGITS.error("a number in this file") from None
+    check_value(document, "this file")
+    return document
 
 
 def _syntax_error(error: tomllib.TOMLDecodeError, path: Path, text: str) -> UserError:

@@ -1,6 +1,5 @@
 """Inspect AI: a log as one JSON document, or as an `.eval` archive with an entry per sample."""
 
-import json
 import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,8 +11,9 @@ from typing import Any
 from ingest.imports.formats.base import Format, scored_table
 from ingest.imports.messages import joined, text_of
 from ingest.imports.table import Row, Table, cells_of, flattened, refuse_repeats
-from ingest.study.record_files import Record
-from warehouse.errors import UserError
+from ingest.limits import RECORD, check_expansion
+from ingest.study.record_files import Record, json_value
+from warehouse.errors import UserError, located
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -28,6 +28,7 @@ _NOT_THE_MODELS_FAULT = ("grader_failed", "scoring_failed", "excluded")
 _FINISH_REASONS = {"max_tokens": "length", "model_length": "length"}
 _OTHER_COLUMNS = ("id", "epoch", "target", "metadata", "total_time", "working_time")
 _ATTACHMENT = "attachment://"
+_BYTES_IN_A_READ = 4096
 
 
 def _is_log(record: Mapping[str, Any]) -> bool:
@@ -38,15 +39,18 @@ def _is_log(record: Mapping[str, Any]) -> bool:
 def _read_archive(path: Path) -> Iterator[Record]:
     """Yield the log as its JSON form has it, without the transcripts, which are most of it."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with located(path), zipfile.ZipFile(path) as archive:
+            sizes = [entry.file_size for entry in archive.infolist()]
+            check_expansion(path.stat().st_size, sum(sizes))
+            RECORD.check(max(sizes, default=0), "an entry of this archive")
             # A sample that was run again has a second entry of the same name, and the last counts.
             names = dict.fromkeys(archive.namelist())
             header = "header.json" if "header.json" in names else "_journal/start.json"
-            log = json.loads(archive.read(header))
+            log = _entry(archive, header)
             entries = [n for n in names if n.startswith("samples/") and n.endswith(".json")]
             if any(name.endswith("/skeleton.json") for name in entries):
                 raise ValueError("its samples were converted to chunks")
-            samples = [json.loads(archive.read(name)) | {"events": []} for name in entries]
+            samples = [_entry(archive, name) | {"events": []} for name in entries]
             yield str(path), log | {"samples": samples}
     except (
         *(OSError, EOFError, KeyError, TypeError, ValueError, RuntimeError),
@@ -57,6 +61,12 @@ def _read_archive(path: Path) -> Iterator[Record]:
             where=path,
             fix="import the whole file, as `inspect eval` wrote it.",
         ) from error
+
+
+def _entry(archive: zipfile.ZipFile, name: str) -> Any:
+    with archive.open(name) as entry:  # Only small reads stop at the size that the entry declares.
+        content = b"".join(iter(lambda: entry.read(_BYTES_IN_A_READ), b""))
+    return json_value(content.decode("utf-8-sig", "surrogatepass"), name)
 
 
 def _read(path: Path, records: Sequence[Record]) -> Table:
