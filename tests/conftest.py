@@ -9,6 +9,8 @@ from tests.support.server import ScriptedServer
 from tests.support.studies import SANDBOX, StudyFolder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# For a longer search: pytest tests/properties --hypothesis-profile thorough
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=3000)
 settings.load_profile("seeded")
 
 

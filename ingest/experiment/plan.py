@@ -11,7 +11,7 @@ from ingest.experiment.design import Assignment, assign
 from ingest.experiment.replies import Replies
 from ingest.experiment.slots import Slot, slots_of
 from ingest.problems.problem import Problem
-from ingest.providers.base import Messages, Request, price_of, reply_ids
+from ingest.providers.base import Messages, PromptTooLongError, Request, price_of, reply_ids
 from ingest.rows import Prompt, Sample
 from ingest.study.loading import Study
 from ingest.study.settings import Coder, Model
@@ -168,12 +168,18 @@ class Plan:
         # Half a task would make the coder fail for our `max_tokens`, not for the intention.
         if not reply or reply.finish_reason in ("length", "content_filter"):
             return None
-        return slot.rephrasing.text.statement_from(self.replies.texts[key] or "")
+        try:
+            return slot.rephrasing.text.statement_from(self.replies.texts[key] or "")
+        except PromptTooLongError:
+            self.too_long.add(key)
+            return None
 
     def _why_no_wording(self, slot: Slot) -> str:
         if slot.rephrasing is None:
             return "no_prose"
         reply = self.replies.get(key := slot.rephrasing.reply_id)
+        if key in self.too_long:
+            return "prompt_too_long"
         is_truncated = reply is not None and reply.finish_reason == "length"
         return self._why_unusable(key) or ("truncated" if is_truncated else "empty")
 

@@ -6,9 +6,10 @@ import textwrap
 from collections.abc import Sequence
 
 from ingest.extraction.blocks import without_reasoning
+from ingest.limits import PROMPT
 from ingest.problems.problem import Problem
 from ingest.prose import Part, split_prose
-from ingest.providers.base import Messages
+from ingest.providers.base import Messages, PromptTooLongError
 
 _SYSTEM = (
     "You rewrite the descriptions of programming tasks. Keep the meaning, and every requirement, "
@@ -29,9 +30,9 @@ _LEAD_IN = re.compile(
     r"(?i)\A(?:sure|certainly|here is|here's|rewritten|task description).{0,80}:\s*\n"
 )
 _FENCED = re.compile(r"(?ms)^[ \t]*```[^\n]*\n(.*?)(?:^[ \t]*```|\Z)")
-_CODE = re.compile(r"(?m)^\s*+(?:def |class |import )|\b(?:print|input)\(")
+_CODE = re.compile(r"(?m)^[^\S\n]*+(?:def |class |import )|\b(?:print|input)\(")
 _CODE_IN_ANY_LANGUAGE = re.compile(
-    rf"{_CODE.pattern}|[;{{]\s*$|\breturn\b.*\}}|\b(?:const|let|function) "
+    rf"{_CODE.pattern}|[;{{]\s*$|^(?>.*?\breturn\b).*\}}|\b(?:const|let|function) "
 )
 _MARKER = re.compile(r"(?<![ \t])[ \t]*+\[BLOCK (\d+)\][ \t]*\n?")
 
@@ -68,7 +69,7 @@ class ProtectedText:
 
     def statement_from(self, reply: str) -> str | None:
         """Return the whole statement around the rephrased prose, or None if there is no prose."""
-        pieces = _MARKER.split(_prose_of(reply, self._problem))
+        pieces = _MARKER.split(_within_the_limit(_prose_of(reply, self._problem)))
         if not "".join(pieces[::2]).strip():
             return None
         blocks = {str(number): block for number, block in enumerate(self._blocks, 1)}
@@ -87,7 +88,7 @@ class ProtectedText:
         if self._problem.quote and text.endswith((self._problem.quote[0], "\\")):
             text += " "  # Either would run into the docstring's closing marks.
         description = (self._head + text + self._tail).replace("\n", "\n" + self._problem.margin)
-        return self._problem.before + description + self._problem.after
+        return _within_the_limit(self._problem.before + description + self._problem.after)
 
     def _laid_out(self, prose: str) -> str:
         if not prose.strip():
@@ -108,6 +109,12 @@ class ProtectedText:
 def standing_instruction(instructions: Sequence[str]) -> str:
     """Return what a rephraser is told, less the example, for a user to take elsewhere."""
     return f"{_SYSTEM}\n\n{_instruction('{description}', instructions)}"
+
+
+def _within_the_limit(text: str) -> str:
+    if len(text) > PROMPT.most:
+        raise PromptTooLongError
+    return text
 
 
 def _prose_of(reply: str, problem: Problem) -> str:

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from ingest.study.yaml_files import check_yaml_file
 from warehouse.errors import UserError
 
 _OPTIONS = (
@@ -41,6 +42,7 @@ def check_rule_files(rule_files: Sequence[Path]) -> None:
     """Refuse a user's rules now, rather than after the replies are paid for."""
     for path in rule_files:
         try:
+            check_yaml_file(path)
             # semgrep would pass over these two faults in silence.
             if b"message" not in path.read_bytes():
                 raise ScanError("the file has no rule with a `message`")

@@ -13,8 +13,9 @@ from analysis.whatif import lookups, tables
 from analysis.whatif.answers import Answer, Choices
 from analysis.whatif.pasted import answer_prompt
 from analysis.whatif.sums import answer_sum
+from ingest.limits import PROMPT
 from promptcause.workflows.names import require_known
-from warehouse.errors import UserError
+from warehouse.errors import UserError, located
 from warehouse.reading import read
 from warehouse.schema import tables_in
 
@@ -98,6 +99,8 @@ def _ask_about_prompt(
             where="--prompt",
             fix="give the new wording as UTF-8 text.",
         )
+    with located("--prompt"):
+        PROMPT.check(len(text), "this prompt")
     pasted = place_prompt(db, problem_id, text, originals[0].prompt)
     answer = answer_prompt(db, pasted.prompt, features_of(db, pasted), originals)
     return replace(answer, notes=[_WRAPPED] * was_wrapped(text, pasted) + list(answer.notes))

@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from ingest.study.text_files import read_text
+    from ingest.study.text_files import read_prompt
     from promptcause.cli.predictions import print_answer
     from promptcause.workflows.whatif import Question, ask
     from warehouse.reading import find_warehouse
@@ -49,7 +49,7 @@ def execute(arguments: Namespace) -> None:
     question = Question(
         _once_each(arguments.set, "--set"),
         _once_each(arguments.shift, "--shift"),
-        read_text(arguments.prompt) if arguments.prompt else None,
+        read_prompt(arguments.prompt) if arguments.prompt else None,
         arguments.problem,
     )
     if question.problem_id is not None and question.prompt is None and not arguments.run:
