@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from analysis.bends import affordable_pieces, bends_of
 from analysis.effects import Effect
@@ -23,6 +24,8 @@ from analysis.within import Groups, as_columns, design_matrix, draw_folds
 # With fewer problems, the features that reach the graph are often those whose effect luck inflated.
 EXPLORATORY_BELOW = 100
 _FOLDS = 5
+# In standard errors. An effect this far past the bar for an edge would pass it with any luck.
+_SAFELY_PAST = 2.0
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,28 @@ def estimate_feature_effects(
         rows = study.models[model].complete(metric.name, *causes, *controls)
         estimates = double_ml(rows, study.levels, metric.name, causes, controls, rng)
         n_problems = len(Groups(rows.problems))
-        for cause, estimate in zip(causes, estimates, strict=True):
-            if estimate:
+        for cause, found in zip(causes, estimates, strict=True):
+            if found:
+                estimate = (
+                    allowing_for_choice(found, len(causes), candidates) if carriers else found
+                )
                 yield FeatureEffect(
                     model, features[cause], metric, estimate, n_problems, bool(carriers)
                 )
+
+
+def allowing_for_choice(estimate: Estimate, n_chosen: int, candidates: GraphData) -> Estimate:
+    """Widen the error of an effect that may have reached the graph only because luck inflated it.
+
+    The level is Benjamini and Yekutieli's (2005) for intervals on a few chosen among many.
+    """
+    wald = (estimate.value / estimate.std_error) ** 2
+    score = wald / (1 + wald / len(candidates.problems))  # the form in which an edge is tested
+    if math.sqrt(score) > math.sqrt(candidates.threshold) + _SAFELY_PAST:
+        return estimate
+    tails = np.array([n_chosen / len(candidates.tier("feature")), 1]) * 0.025
+    wide, usual = special.stdtrit(estimate.freedom, tails)
+    return replace(estimate, errors=estimate.errors * float(wide / usual))
 
 
 def double_ml(

@@ -3,6 +3,7 @@
 import duckdb
 import pytest
 
+from ingest.experiment import collection
 from ingest.experiment.plan import Plan
 from ingest.extraction.answer import extract_code
 from ingest.grading.pool import Pool, Task
@@ -23,7 +24,7 @@ def study(tmp_path_factory):
 
 
 def test_the_recording_answers_every_request(study):
-    """A change to the messages or to their keys would make the demo download and run models."""
+    """A change to the messages or to their keys would leave the demo without its replies."""
     settings = study.settings
     with Draft(study.folder) as draft:
         plan = Plan(study, load_inputs(study).problems.values(), draft.db)
@@ -32,6 +33,14 @@ def test_the_recording_answers_every_request(study):
     used = {each for key in plan.slots for model in models for each, _ in plan.answered(key, model)}
     assert used == plan.replies.keys()
     assert len(plan.slots) >= 80
+    demo._ask_no_model(plan, list(plan.slots), settings.models)
+
+
+def test_a_missing_reply_stops_the_demo_before_any_model_is_fetched(tmp_path, monkeypatch):
+    monkeypatch.setattr(demo, "_REPLIES", f"(from {demo._REPLIES} limit 100)")
+    monkeypatch.setattr(collection, "check_provider", lambda _: pytest.fail("it asked a model"))
+    with pytest.raises(UserError, match="lacks some replies"):
+        demo.run_demo(tmp_path)
 
 
 def test_starting_again_adds_nothing(study):

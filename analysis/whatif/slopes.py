@@ -20,6 +20,9 @@ _MIN_EFFECTIVE_PROBLEMS = 10
 _NOTHING_LEFT = 1e-6  # of a feature's variance, once the levels and the held features are known
 _RANK_TOLERANCE = 1e-10
 _PIECES = 8
+# Problems far apart on a feature differ in much else, so its curve is less sure than it looks. This
+# share of its gap from a straight line counts as error: it may bend not at all, or twice as far.
+_DOUBT_IN_A_CURVE = 0.5
 _SHIFTS = np.linspace(-4, 4, 33)  # at which a curve is worked out, in standard deviations
 
 Slopes = dict[str, dict[str, Estimate]]  # by cause, then outcome
@@ -117,8 +120,10 @@ class SlopeFinder:
             errors[0] += bends.averaging_errors(weights, self._rows.problems)
             covariances = errors @ errors.T
             variances = (amounts * (covariances @ amounts)).sum(axis=0)
-            further = np.sqrt(np.maximum(variances - shifts**2 * covariances[0, 0], 0))
             slope, bend = replace(fitted[0], errors=errors[0]), weights @ amounts[1:]
+            gap = bend + shifts * (slope.value - x[:, 0] @ column / (x[:, 0] @ x[:, 0]) / spread)
+            further = np.maximum(variances - shifts**2 * covariances[0, 0], 0)
+            further = np.sqrt(further + (_DOUBT_IN_A_CURVE * gap) ** 2)
             found[outcome] = Curve(slope, shifts.tolist(), bend.tolist(), further.tolist())
         return found
 

@@ -1,17 +1,19 @@
 """`promptcause demo`: the bundled study, run from its recorded replies."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import duckdb
 
+from ingest.experiment.plan import Plan
 from ingest.extraction.answer import extract_code
 from ingest.grading.pool import Pool, Task
 from ingest.grading.verdicts import Verdict
 from ingest.inputs import load_inputs
 from ingest.study.loading import Study, load_study
-from ingest.study.settings import Grading
+from ingest.study.settings import Coder, Grading, Model
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs
 from promptcause.workflows.init import STARTER, copy_study
 from promptcause.workflows.run import run_study
@@ -28,7 +30,7 @@ _REPLIES = literal(DEMO / "replies.parquet")
 
 def run_demo(folder: Path) -> ExplainedError | None:
     study = start_demo(folder)
-    return run_study(folder, pool_of=partial(_pool_for_any_kernel, study))
+    return run_study(folder, pool_of=partial(_pool_for_any_kernel, study), ask=_ask_no_model)
 
 
 def start_demo(folder: Path) -> Study:
@@ -52,13 +54,27 @@ def _is_copy(path: Path, original: Path) -> bool:
     return path.is_file() and path.read_bytes() == original.read_bytes()
 
 
+def _ask_no_model(plan: Plan, problem_ids: list[str], coders: Sequence[Coder], *_: object) -> None:
+    """A reply that the recording lacks would otherwise download gigabytes, unasked."""
+    models: list[Model] = [each for each in (plan.study.settings.rephraser, *coders) if each]
+    if any(plan.wanted(key, model) for key in problem_ids for model in models):
+        raise UserError(
+            "the demo's recording lacks some replies, and the demo runs no model.",
+            where=DEMO / "replies.parquet",
+            fix="install promptcause again. Or `promptcause run` this folder, which downloads "
+            "the models (4 GB) and asks them.",
+        )
+
+
 def _pool_for_any_kernel(study: Study, settings: Grading) -> Pool:
-    with Pool(settings) as sandboxed:
+    with ExitStack() as stack:
+        sandboxed = stack.enter_context(Pool(settings))
         try:
             sandboxed.start()
         except UserError as refusal:
             return _RecordedOnly(study, refusal)
-    return Pool(settings)
+        stack.pop_all()  # Its worker goes on to grade.
+    return sandboxed
 
 
 class _RecordedOnly(Pool):

@@ -1,6 +1,6 @@
 """`promptcause run`: bring a study's warehouse up to date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from ingest.pools import Pools
 from ingest.rows import Prompt, Sample
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import load_study
-from ingest.study.settings import Grading
+from ingest.study.settings import Coder, Grading
 from promptcause.workflows.edge_rules import edge_rules
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs
 from promptcause.workflows.publishing import publish
@@ -31,6 +31,8 @@ from warehouse.locks import writer_lock
 from warehouse.progress import Progress
 from warehouse.spool import Spool
 
+Ask = Callable[[Plan, list[str], Sequence[Coder], Ledger, Progress], ExplainedError | None]
+
 
 def run_study(
     target: Path,
@@ -38,6 +40,7 @@ def run_study(
     until: str = STAGES[-1],
     pilot: int | None = None,
     pool_of: Callable[[Grading], Pool] = Pool,
+    ask: Ask = collect,
 ) -> ExplainedError | None:
     """Do what is missing, and publish.
 
@@ -67,7 +70,9 @@ def run_study(
         with progress.step("Opening the warehouse"):
             draft = Draft(study.folder)
         with draft:
-            shortfall = _Ingestion(inputs, draft, pools, progress, stages).run(can_grade, pilot)
+            shortfall = _Ingestion(inputs, draft, pools, progress, stages, ask).run(
+                can_grade, pilot
+            )
             # dbt and the analysis work from the tables alone, and need the memory.
             pools.close()
             del inputs
@@ -105,6 +110,7 @@ class _Ingestion:
         pools: Pools,
         progress: Progress,
         stages: tuple[str, ...],
+        ask: Ask,
     ) -> None:
         self._inputs = inputs
         self._settings = inputs.study.settings
@@ -112,6 +118,7 @@ class _Ingestion:
         self._pools = pools
         self._progress = progress
         self._stages = stages
+        self._ask = ask
 
     def run(self, can_grade: bool, pilot: int | None) -> ExplainedError | None:
         db, inputs, progress = self._draft.db, self._inputs, self._progress
@@ -156,7 +163,7 @@ class _Ingestion:
             ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
         asked = list(plan.slots)[:pilot]
         coders = models if "generate" in self._stages else []
-        shortfall = collect(plan, asked, coders, ledger, progress)
+        shortfall = self._ask(plan, asked, coders, ledger, progress)
         with progress.step("Listing the samples"):
             # A pilot limits what is asked for. It hides nothing that earlier runs have paid for.
             others = list(plan.slots)[len(asked) :]

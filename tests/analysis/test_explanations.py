@@ -6,7 +6,9 @@ import pytest
 
 from analysis.bends import bends_of
 from analysis.effects import estimate_effects
-from analysis.feature_effects import FeatureEffect, double_ml
+from analysis.estimates import Estimate
+from analysis.feature_effects import FeatureEffect, allowing_for_choice, double_ml
+from analysis.graph.prepare import prepare
 from analysis.mediation import Explainer
 from analysis.simulation import MODEL, simulate
 from analysis.study import Measure
@@ -54,6 +56,18 @@ def test_with_few_problems_it_is_exploratory(marts):
     for table in ("mediators", "explanations", "feature_effects"):
         assert {row["exploratory"] for row in marts.rows(table)} == {True}
     assert marts.row("findings")["explanation"].startswith("A lead to explore")
+
+
+def test_an_effect_that_only_just_reached_the_graph_gets_a_wider_interval():
+    """A true effect of 2.5 standard errors passes the bar only with luck, which inflates it."""
+    study = simulate(np.random.default_rng(0), n_problems=40, n_proxies=12).study
+    data, errors = prepare(MODEL, study).data, np.full(40, 40**-0.5)
+    drawn = np.random.default_rng(0).normal(2.5, 1, 5000)
+    chosen = [Estimate(z, errors, 39) for z in drawn if z**2 / (1 + z**2 / 40) > data.threshold]
+    assert np.mean([each.interval().low < 2.5 for each in chosen]) < 0.7
+    widened = [allowing_for_choice(each, 1, data).interval() for each in chosen]
+    assert np.mean([0 < each.low < 2.5 for each in widened]) > 0.95
+    assert allowing_for_choice(strong := Estimate(20.0, errors, 39), 1, data) is strong
 
 
 def test_without_a_finding_nothing_is_explained(marts):
