@@ -2,7 +2,7 @@ BIN := .venv/bin
 # requirements.txt pins the extras too. As constraints, it installs none of them by itself.
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c requirements.txt
 
-.PHONY: install install-dev install-norms install-huggingface demo test lint bench docs lock
+.PHONY: install install-dev install-norms install-ray install-huggingface demo test lint bench docs lock
 
 install: .venv/installed
 
@@ -13,7 +13,7 @@ install: .venv/installed
 	touch $@
 
 # No other target brings in `norms`, whose licence is non-commercial.
-install-dev install-norms: install-%: .venv/installed-%
+install-dev install-norms install-ray: install-%: .venv/installed-%
 
 .venv/installed-%: .venv/installed
 	$(INSTALL) -e ".[$*]"

@@ -39,8 +39,11 @@ class Contexts:
         }
 
 
+def tool_versions(language: str) -> dict[str, str]:
+    packages = ("tree-sitter", "sacrebleu", "semgrep", *LANGUAGES[language].packages)
+    return {package: importlib.metadata.version(package) for package in packages}
+
+
 @functools.cache
 def _key_of_tools(language: str) -> str:
-    packages = ("tree-sitter", "sacrebleu", "semgrep", *LANGUAGES[language].packages)
-    versions = [importlib.metadata.version(package) for package in packages]
-    return key_of(language, sys.version_info[:2], versions)
+    return key_of(language, sys.version_info[:2], list(tool_versions(language).values()))

@@ -5,6 +5,7 @@
 
 import asyncio
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import platformdirs
@@ -16,11 +17,42 @@ _PACKAGE = f"noarch/spacy-model-{NAME}-pyhd8ed1ab_0.conda"
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 
 
+def is_installed() -> bool:
+    return _folder().exists()
+
+
 def model_folder() -> Path:
-    folder = platformdirs.user_cache_path("promptcause") / NAME
-    if not folder.exists():
-        _fetch(folder)
-    return folder
+    if not is_installed():
+        _fetch(_folder())
+    return _folder()
+
+
+def model_files() -> dict[str, bytes]:
+    """Return what `install` needs on another machine."""
+    folder = model_folder()
+    paths = filter(Path.is_file, folder.rglob("*"))
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
+def install(files: Mapping[str, bytes]) -> None:
+    _folder().parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=_folder().parent) as unpacked:
+        for name, content in files.items():
+            (path := Path(unpacked, NAME, name)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        _move_into_place(Path(unpacked, NAME))
+
+
+def _folder() -> Path:
+    return platformdirs.user_cache_path("promptcause") / NAME
+
+
+def _move_into_place(unpacked: Path) -> None:
+    try:
+        unpacked.rename(_folder())
+    except OSError:
+        if not is_installed():  # Another process may have got there first.
+            raise
 
 
 def _fetch(folder: Path) -> None:
@@ -41,8 +73,7 @@ def _fetch(folder: Path) -> None:
                 where=url,
                 fix=f"run again with a network, or copy {folder} from a machine that has it.",
             ) from error
-        if not folder.exists():  # Another study may have fetched it meanwhile.
-            Path(unpacked, "site-packages", "en_core_web_sm", NAME).rename(folder)
+        _move_into_place(Path(unpacked, "site-packages", "en_core_web_sm", NAME))
 
 
 if __name__ == "__main__":

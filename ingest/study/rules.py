@@ -30,6 +30,12 @@ def _check_sections(settings: Settings, factors: tuple[Factor, ...]) -> None:
         raise BadInputError(
             "the models have no problems to solve.", "add [problems] with a `source`.", "problems"
         )
+    if settings.cluster and settings.grading.sandbox == "off":
+        raise BadInputError(
+            "without the sandbox, generated code could take over the whole cluster.",
+            'take out `sandbox = "off"`, or [cluster].',
+            "grading.sandbox",
+        )
     if any(factor.kind == "intention" for factor in factors) and settings.rephraser is None:
         raise BadInputError(
             "intentions need a model to rephrase with.",

@@ -274,6 +274,22 @@ class Grading(Section):
     sandbox: Literal["on", "off"] = "on"
 
 
+class Cluster(Section):
+    address: str
+    cpus: Annotated[int, Field(ge=1, le=1000)] | None = None
+
+    @field_validator("address")
+    @classmethod
+    def _is_a_host_and_port(cls, address: str) -> str:
+        match = re.fullmatch(r"(?:[a-zA-Z0-9_.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})", address)
+        if not match or not 0 < int(match[1]) < 2**16:
+            raise BadInputError(
+                "this is not the host and port of a Ray cluster's head.",
+                "write it like 10.0.0.5:6379, as `ray start --head` printed it, without ray://.",
+            )
+        return address
+
+
 class Metrics(Section):
     semgrep_rules: list[ExistingPath] = []
 
@@ -303,6 +319,7 @@ class Settings(Section):
     models: list[Coder] = []
     budget: Budget = Budget()
     grading: Grading = Grading()
+    cluster: Cluster | None = None
     metrics: Metrics = Metrics()
     analysis: Analysis = Analysis()
     imports: list[Import] = []

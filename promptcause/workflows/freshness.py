@@ -1,6 +1,7 @@
 """Knowing, without doing any work, that a study's warehouse is up to date."""
 
 import importlib.util
+import tomllib
 from pathlib import Path
 
 import duckdb
@@ -38,7 +39,11 @@ def key_of_inputs(study: Study) -> str:
             where=error.filename,
             fix="check its path and its permissions.",
         ) from error
-    return key_of(study.text, repr(study.factors), files, environment_key(study.settings.grading))
+    sections = tomllib.loads(study.text)
+    sections.pop("cluster", None)  # Where the work is done changes no result.
+    return key_of(
+        repr(sections), repr(study.factors), files, environment_key(study.settings.grading)
+    )
 
 
 def is_up_to_date(study: Study, inputs_key: str) -> bool:
