@@ -44,6 +44,8 @@ def decode(spelt: bytes) -> Any:
 
 def settled(ending: Ending, verdicts: list[Verdict], n_remaining: int) -> list[Verdict]:
     """Add the verdict of the test during which the process ended, if it ended early."""
+    if ending.asleep:
+        verdicts = [each._replace(seconds=each.seconds + ending.asleep) for each in verdicts]
     if ending.kind == "excess":  # The tests share the folder, so no one test is to blame.
         return [Verdict("error", ending.detail)] * min(len(verdicts) + 1, n_remaining)
     if len(verdicts) < n_remaining and (ending.kind != "done" or not verdicts):

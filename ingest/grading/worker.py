@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ingest.grading.sandbox.protocol import Ending, Job, receive, send
 from ingest.study.settings import Grading
-from warehouse.errors import StoppedError, UserError
+from warehouse.errors import DiskFullError, StoppedError, UserError
 
 # Loaded under its own name, so that nothing of promptcause is on the programs' path. The fork
 # hooks of `threading` and `random` are left out: the server has one thread, and a fixed seed.
@@ -89,7 +89,7 @@ class Worker:
     def _ask(self, message: tuple[object, ...]) -> tuple:  # type: ignore[type-arg]
         try:
             send(self._requests, message)
-            return tuple(receive(self._replies))
+            answer = tuple(receive(self._replies))
         except (EOFError, OSError, ValueError) as error:
             raise StoppedError(
                 "the grading server ended unexpectedly; no program was blamed for it.",
@@ -97,6 +97,9 @@ class Worker:
                 fix="check that the machine has memory and temporary space to spare, and that this "
                 "is Python 3.9 or later, then run again; finished work is kept.",
             ) from error
+        if answer[0] == "full":
+            raise DiskFullError(f"{answer[1]}, the temporary folder (TMPDIR)")
+        return answer
 
 
 def cannot_isolate(reason: str) -> UserError:

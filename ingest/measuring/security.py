@@ -1,5 +1,6 @@
 """Scanning programs with semgrep, offline and apart from the user's own set-up of it."""
 
+import errno
 import json
 import os
 import re
@@ -10,8 +11,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from ingest.grading.sandbox.usage import lacks_room
 from ingest.study.yaml_files import check_yaml_file
-from warehouse.errors import UserError
+from warehouse.errors import UserError, explaining_a_full_disk
 
 _OPTIONS = (
     "--experimental",  # The same engine behind its native front end, which starts far sooner.
@@ -28,6 +30,7 @@ _OPTIONS = (
     "--timeout-threshold=1",
     "--max-memory=2000",
 )
+_ROOM_FOR_SEMGREP = 16 << 20
 _JOIN_MODE = re.compile(rb"""\bmode["']?:\s*["']?join\b""")
 
 Findings = list[str] | None
@@ -48,7 +51,8 @@ def check_rule_files(rule_files: Sequence[Path]) -> None:
                 raise ScanError("the file has no rule with a `message`")
             if _JOIN_MODE.search(path.read_bytes()):
                 raise ScanError("rules in join mode are not supported")
-            _run_semgrep(["pass\n"], ".py", [path])
+            with explaining_a_full_disk("the temporary folder (TMPDIR)"):
+                _run_semgrep(["pass\n"], ".py", [path])
         except (ScanError, OSError) as error:
             raise UserError(
                 f"semgrep cannot use these rules: {str(error).strip()}",
@@ -84,6 +88,9 @@ def _run_semgrep(codes: Sequence[str], suffix: str, rule_files: Sequence[Path]) 
             stdin=subprocess.DEVNULL,
             capture_output=True,
         )
+        # semgrep's own files count too, and their failure would be put down to a program.
+        if lacks_room(Path(folder), _ROOM_FOR_SEMGREP, needed_files=100):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
     try:
         report = json.loads(process.stdout)
     except ValueError:

@@ -82,7 +82,7 @@ def _shut_down() -> None:
 
 def run_steps(job: Job) -> int:
     """Report a line for each remaining test: `[kind, value or message, seconds]`."""
-    started = time.perf_counter()
+    started = time.process_time()
     written = 0
     try:
         perform = _load(job)
@@ -90,7 +90,7 @@ def run_steps(job: Job) -> int:
         return fail_every_step(job, error)
     for step in job.steps[job.first_step :]:
         kind, value = _attempt(perform, step)
-        now = time.perf_counter()
+        now = time.process_time()
         line = to_json([kind, value, now - started]) + "\n"
         if written and written + len(line) > MAX_OUTPUT_BYTES:
             break  # The next process starts at this test, with the whole allowance.

@@ -55,11 +55,14 @@ class Job(NamedTuple):
 
 class Ending(NamedTuple):
     kind: str
-    """`done`, `failed`, `timeout`, or `excess` when it used too much disk."""
+    """`done`, `failed`, `timeout`, `excess` for using too much disk, or `full` for lacking it."""
     detail: str
     output: bytes
     """A script's stdout, or one JSON line for each finished step. The program controls both."""
     seconds: float
+    """Its time on a core and asleep, which a loaded machine does not lengthen."""
+    asleep: float = 0.0
+    """The longest that one test slept. What tests report of themselves is time on a core."""
 
 
 def send(pipe: IO[bytes], message: tuple[Any, ...]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import importlib
 import os
@@ -29,7 +30,13 @@ def serve(requests: int, replies: int) -> None:
         scratch, preload, memory_mb, isolate = receive(incoming)
         # Not through tempfile: each module that the server holds makes every fork slower.
         folder = Path(scratch, f"promptcause-{os.urandom(8).hex()}").resolve()
-        folder.mkdir(mode=0o700)
+        try:
+            folder.mkdir(mode=0o700)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            send(outgoing, ("full", scratch))
+            return
         try:
             _become_blank_interpreter(folder)
             try:

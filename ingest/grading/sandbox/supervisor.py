@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import select
 import signal
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -14,9 +14,18 @@ from typing import NoReturn
 from .calls import run_calls
 from .confinement import Confinement
 from .program import REPORT_DESCRIPTOR, compile_tests, run_script, run_steps
-from .protocol import MAX_OUTPUT_BYTES, MAX_THREADS, MEGABYTE, Command, Ending, Job
+from .protocol import (
+    MAX_DISK_BYTES,
+    MAX_FILES,
+    MAX_OUTPUT_BYTES,
+    MAX_THREADS,
+    MEGABYTE,
+    Command,
+    Ending,
+    Job,
+)
 from .suite import run_suite
-from .usage import Stopwatch, count_threads, excess_of_disk, excess_of_folder
+from .usage import Stopwatch, count_threads, excess_of_disk, excess_of_folder, lacks_room
 
 _RUNNERS = {
     **dict.fromkeys(("call", "value"), run_steps),
@@ -32,27 +41,39 @@ class Supervisor:
         self._folder = folder
         self._confinement = confinement
         self._grader_pipe = grader_pipe
+        self._on_a_core = self._asleep = 0.0  # The latest program's seconds.
         self._child_ended, on_signal = os.pipe()
         os.set_blocking(on_signal, False)
         signal.set_wakeup_fd(on_signal)
         signal.signal(signal.SIGCHLD, lambda *_: None)
 
     def run(self, job: Job) -> Ending:
+        """Nothing is reported of a program that may have been denied the disk it is allowed."""
+        full = Ending("full", str(self._folder.parent), b"", 0.0)
+        try:
+            ending = self._run(job)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            empty_folder(self._folder)
+            return full
+        return full if lacks_room(self._folder, MAX_DISK_BYTES, MAX_FILES) else ending
+
+    def _run(self, job: Job) -> Ending:
         compile_tests(job)
-        stdin, stdout, report = files = [_memory_file() for _ in range(3)]
-        os.pwrite(stdin, job.stdin or b"", 0)
-        output = report if job.stdin is None else stdout
         for name, content in (job.files or {}).items():
             (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self._folder / name).write_bytes(content)
             (self._folder / name).chmod(0o700)
-        started = time.monotonic()
+        stdin, stdout, report = files = [_memory_file() for _ in range(3)]
+        os.pwrite(stdin, job.stdin or b"", 0)
+        output = report if job.stdin is None else stdout
+        self._on_a_core = self._asleep = 0.0
         pid = os.fork()
         if pid == 0:
             self._become_program(job, stdin, stdout, report)
         try:
             kind, detail = self._watch(pid, job, output, files)
-            seconds = time.monotonic() - started
             product = Command(*job.command).product if job.command else ""
             built = None
             if os.listdir(self._folder):  # noqa: PTH208
@@ -64,7 +85,8 @@ class Supervisor:
             if kind == "failed" and job.stdin is not None:
                 detail = os.pread(report, 300, 0).decode(errors="replace") or detail
             size = min(os.fstat(output).st_size, MAX_OUTPUT_BYTES)
-            return Ending(kind, detail, built or os.pread(output, size, 0), seconds)
+            written = built or os.pread(output, size, 0)
+            return Ending(kind, detail, written, self._on_a_core + self._asleep, self._asleep)
         finally:
             for descriptor in files:
                 os.close(descriptor)
@@ -96,7 +118,7 @@ class Supervisor:
 
     def _watch(self, pid: int, job: Job, output: int, files: list[int]) -> tuple[str, str]:
         """Wait for the child to end, or end it. Return how it ended, and a detail."""
-        stopwatch = None
+        stopwatch: Stopwatch | None = None
         seen_bytes = finished_steps = 0
         flooded = False
         while True:
@@ -105,11 +127,17 @@ class Supervisor:
             )
             if self._child_ended in ready:
                 os.read(self._child_ended, 64)
-            ended, status = os.waitpid(pid, os.WNOHANG)
+            # Read first: we too can be kept waiting, while the program finishes its test in time.
+            seconds = 0.0
+            if stopwatch:
+                seconds = stopwatch.seconds()
+                self._asleep = max(self._asleep, stopwatch.asleep)
+            ended, status, usage = os.wait4(pid, os.WNOHANG)
             size = os.fstat(output).st_size
             written = sum(os.fstat(each).st_size for each in files) - len(job.stdin or b"")
             flooded = flooded or written > MAX_OUTPUT_BYTES
             if ended:
+                self._on_a_core = usage.ru_utime + usage.ru_stime
                 if flooded:
                     return "failed", _TOO_MUCH_OUTPUT
                 code = os.waitstatus_to_exitcode(status)
@@ -123,6 +151,9 @@ class Supervisor:
             if excess := excess_of_disk(pid, self._folder):
                 _end(pid)
                 return "excess", excess
+            if lacks_room(self._folder, MEGABYTE):  # There may be room again by its end.
+                _end(pid)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
             if job.stdin is None:
                 if size > seen_bytes and finished_steps < len(job.steps) - job.first_step:
@@ -134,8 +165,9 @@ class Supervisor:
                 os.lseek(output, 0, os.SEEK_SET)
                 os.ftruncate(output, 0)
             # A test's clock starts at our first look at it, so quick tests never pay for one.
-            stopwatch = stopwatch or Stopwatch(pid)
-            if stopwatch.seconds() > job.seconds:
+            if stopwatch is None:
+                stopwatch = Stopwatch(pid)
+            elif seconds > job.seconds:
                 _end(pid)
                 return "timeout", f"still running after {job.seconds:g} s"
 

@@ -13,23 +13,25 @@ _BLOCK = 4096
 
 
 class Stopwatch:
-    """Elapsed time, less the time spent waiting for a core, so that load changes no verdict."""
+    """Time on a core plus time asleep, without time waiting for a core: load changes no verdict."""
 
     def __init__(self, pid: int) -> None:
         self._pid = pid
-        self._started = time.monotonic()
         self._at_start = _scheduler_times(pid)
+        self._started = time.monotonic()
         self._since_start: dict[str, tuple[float, float]] = {}
+        self.asleep = 0.0
 
     def seconds(self) -> float:
         elapsed = time.monotonic() - self._started
+        is_asleep = _is_asleep(self._pid)
         for thread, (running, waiting) in _scheduler_times(self._pid).items():
             ran_before, waited_before = self._at_start.get(thread, (0.0, 0.0))
             self._since_start[thread] = (running - ran_before, waiting - waited_before)
-        times = self._since_start.values()
-        waited = max((waiting for _, waiting in times), default=0.0)
-        # Busy threads keep each other waiting, so their time on a core counts in any case.
-        return max(elapsed - waited, sum(running for running, _ in times))
+        # The kernel books a wait only when it ends, so until then it would pass for sleep.
+        if is_asleep:
+            self.asleep = max(self.asleep, elapsed - sum(map(sum, self._since_start.values())))
+        return self.asleep + sum(running for running, _ in self._since_start.values())
 
 
 def count_threads(pid: int) -> int:
@@ -72,6 +74,23 @@ def excess_of_folder(folder: Path, used_bytes: int = 0) -> str:
         except OSError:
             return "a folder whose size cannot be measured"
     return f"more than {MAX_DISK_BYTES // MEGABYTE} MB of files" * (used_bytes > MAX_DISK_BYTES)
+
+
+def lacks_room(folder: Path, needed_bytes: int, needed_files: int = 1) -> bool:
+    """A file system that states no total sets no limit."""
+    disk = os.statvfs(folder)
+    return bool(disk.f_blocks and disk.f_bavail * disk.f_frsize < needed_bytes) or bool(
+        disk.f_files and disk.f_favail < needed_files
+    )
+
+
+def _is_asleep(pid: int) -> bool:
+    """Say whether no thread wants a core or the disk. Where nothing tells, all time counts."""
+    states = set()
+    for thread in _listing(f"/proc/{pid}/task"):
+        with suppress(OSError):
+            states.add((thread / "stat").read_bytes().rpartition(b") ")[2][:1])
+    return states != {b"Z"} and not states & {b"R", b"D"}
 
 
 def _scheduler_times(pid: int) -> dict[str, tuple[float, float]]:

@@ -2,7 +2,7 @@
 'use strict'
 const { writeSync } = require('fs')
 const { setImmediate, setTimeout } = require('timers')
-const { exit, hrtime, argv: [, , programFile, testCount] } = process
+const { exit, cpuUsage, argv: [, , programFile, testCount] } = process
 const [secret, firstTest] = process.env.PROMPTCAUSE_RUN.split(' ')
 delete process.env.PROMPTCAUSE_RUN
 
@@ -10,7 +10,7 @@ const MOST_WAIT_MS = 250
 const ASSERTS_IN_A_CALLBACK = /=>[^]*(?:=>|\bfunction\b)[^]*\bassert\b/ // The first is the test's.
 
 let nextTest = Number(firstTest)
-let started = hrtime.bigint()
+let started = secondsOnACore()
 let failure = null
 let hasAsserted = false
 
@@ -23,9 +23,14 @@ function failWith(error) {
   fail(error?.code === 'ERR_ASSERTION' ? 'wrong' : 'error', describe(error))
 }
 
+function secondsOnACore() {
+  const { user, system } = cpuUsage()
+  return (user + system) / 1e6
+}
+
 function report(outcome, detail) {
-  const now = hrtime.bigint()
-  const line = `${outcome} ${(Number(now - started) / 1e9).toFixed(6)} ${detail}`.slice(0, 400)
+  const now = secondsOnACore()
+  const line = `${outcome} ${(now - started).toFixed(6)} ${detail}`.slice(0, 400)
   writeSync(3, `${secret} ${line.replace(/\n/g, ' ')}\n`)
   started = now
   nextTest += 1
