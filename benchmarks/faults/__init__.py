@@ -1,0 +1,1 @@
+"""The drill of faults. `__main__.py` says what it does."""
