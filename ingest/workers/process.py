@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from warehouse.errors import StoppedError
+from warehouse.errors import DiskFullError, StoppedError, tells_of_a_full_disk
 
 _START = """
 import sys
@@ -66,6 +66,8 @@ class Process:
         if self._process.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
+            # Not only in `close`, which a run that was interrupted may not live to call.
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
     def close(self) -> None:
         self._process.wait()
@@ -76,6 +78,8 @@ class Process:
 
 
 def stopped(reason: str) -> StoppedError:
+    if tells_of_a_full_disk(reason):
+        return DiskFullError("the temporary folder (TMPDIR)")
     return StoppedError(
         f"a worker process stopped, and no program was blamed for it: {reason}.",
         where=sys.executable,

@@ -9,7 +9,10 @@ import signal
 import tempfile
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
+
+_leaving = threading.Lock()
 
 
 def serve(scratch: str) -> None:
@@ -52,5 +55,8 @@ def _listen(requests: queue.SimpleQueue[Any], scratch: str) -> None:
 
 
 def _leave(scratch: str) -> None:
-    shutil.rmtree(scratch, ignore_errors=True)
+    _leaving.acquire()  # The other thread must not end the process before the folder is gone.
+    with suppress(OSError):
+        # Under another name, a job that is still writing can add no files to it.
+        shutil.rmtree(Path(scratch).rename(f"{scratch}-left"), ignore_errors=True)
     os.killpg(os.getpid(), signal.SIGKILL)  # The group includes a running semgrep.
