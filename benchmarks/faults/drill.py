@@ -17,6 +17,7 @@ from benchmarks.faults.subject import (
 from tests.support.disks import clear, fill
 
 MOST_SECONDS_AFTER_CTRL_C = 2
+_LONGEST_DELAY_SECONDS = 15
 _LOCAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _ENDLESS_QUERY = "select sum(hash(range)) as n from range(10000000000000)"
 
@@ -134,6 +135,7 @@ class Drill:
     def _chain(self, wanted, strike):
         """Yield runs, each struck in the first stage that is still owed a strike."""
         wanted, stages = Counter(wanted), self._undisturbed.stages
+        tried = set()
         while wanted := +wanted:
             deadlines, share = {}, self._chance.random() / 2
 
@@ -144,6 +146,7 @@ class Drill:
                 if wanted[stage] and stage not in deadlines:
                     # A short stage is struck at once, or it would be over.
                     seconds = share * max(0, stages[stage][1] - 0.5) / wanted[stage]
+                    seconds = min(seconds, _LONGEST_DELAY_SECONDS)
                     deadlines[stage] = time.monotonic() + seconds
                 is_due = any(time.monotonic() >= each for each in deadlines.values())
                 return is_due or stage == SUMMING_UP
@@ -153,7 +156,10 @@ class Drill:
                 self._inspect("an unstruck run", ending, 0, "", 0)
                 return
             yield ending
-            wanted[next(iter(deadlines), None)] -= 1
+            aimed_at = next(iter(deadlines), None)
+            if aimed_at == ending.stage or aimed_at in tried:  # A miss gets one more try.
+                wanted[aimed_at] -= 1
+            tried.add(aimed_at)
             if ending.stage == SUMMING_UP:
                 return
             if ending.stage in stages:  # Strikes at stages that did not come up move on to here.

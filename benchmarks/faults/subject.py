@@ -77,6 +77,7 @@ class Subject:
     def run(self, aim=lambda: False, strike=None, command=("run",)):
         """Run to the end, and call `strike` as soon as `aim` returns True."""
         self._old_status, self._stage = self._status(), STARTING
+        self._old_databases = self._databases()
         self._asked_before = len(self.server.requests)
         settings = {"PYTHONPATH": str(ROOT), "TMPDIR": str(self.temporary), "HF_HUB_OFFLINE": "1"}
         with tempfile.TemporaryFile("w+") as said:
@@ -117,7 +118,7 @@ class Subject:
     def stage(self):
         """Return the status file's stage, or a name of ours for the times that it leaves out."""
         status = self._status()
-        if not self.study.warehouse.exists() and any(self.draft.glob("*.duckdb")):
+        if not self.study.warehouse.exists() and self._databases() - self._old_databases:
             return CREATING
         if status and status != self._old_status:
             self._stage = json.loads(status[1])["stage"]
@@ -155,6 +156,11 @@ class Subject:
 
     def _family(self):
         return [self.process, *self.process.children(recursive=True)]
+
+    def _databases(self):
+        with suppress(FileNotFoundError):
+            return {(path, path.stat().st_mtime_ns) for path in self.draft.glob("*.duckdb")}
+        return set()
 
     def _status(self):
         with suppress(FileNotFoundError), (self.study.path / STATUS_FILE).open() as file:
