@@ -111,7 +111,10 @@ class Drill:
 
             ending = subject.run(aim, strike)
             title = f"{'Study' if disk == study else 'Temporary'} disk full {moment}"
-            lost = self._inspect(title, ending, 3, "disk is full|No space left", 0)
+            # Publishing is a rename, and may find all the room it needs inside the draft.
+            is_done = ending.stage == publishing and ending.status == 0
+            status, words = (0, "") if is_done else (3, "the disk is full")
+            lost = self._inspect(title, ending, status, words, 0)
             clear(disk)
             self.record.lines.append(
                 f"{title}: status {ending.status}, {len(ending.asked) - sum(asked_before)} "
@@ -191,9 +194,8 @@ class Drill:
 
     def _inspect(self, title, ending, status, words, most_lost):
         """Check what a run has left, and return the number of replies that were lost."""
-        is_explained = any(each in ending.said for each in words.split("|"))
         self._require(
-            ending.status == status and is_explained and "Traceback" not in ending.said,
+            ending.status == status and words in ending.said and "Traceback" not in ending.said,
             f"{title}: status {ending.status}, after\n{ending.said[-3000:]}",
         )
         self._require(not ending.left_behind, f"{title} left {ending.left_behind}")
