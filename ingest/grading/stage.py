@@ -12,6 +12,7 @@ from ingest.grading.pool import Pool, Task
 from ingest.grading.preparation import prepare_missing, prepared
 from ingest.grading.verdicts import TimeLimits
 from ingest.problems.problem import Problem, ReferenceTest
+from ingest.problems.tasks import TEST_FILES
 from ingest.study.settings import Grading
 from ingest.workers.backlog import backlog
 from warehouse.keys import key_of
@@ -178,7 +179,7 @@ def _other_deciders(problem: Problem) -> list[Any]:
     deciders: list[Any] = [problem.checker] if problem.checker else []
     if suite := problem.suite:
         files = {name: hashlib.sha256(content).hexdigest() for name, content in suite.files.items()}
-        return [*deciders, suite.folder, files, problem.references]
+        return [*deciders, suite.folder, files, TEST_FILES, problem.references]
     if any(isinstance(test, ReferenceTest) for test in problem.tests[:1]):
         return [*deciders, problem.references]
     return deciders

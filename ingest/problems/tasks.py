@@ -17,7 +17,7 @@ FIELDS = ("task_id",)
 FOLDER_MARKER = "prompt.md"
 
 _MODULE = "solution"
-_TEST_FILES = ("test_*.py", "*_test.py")  # As in pytest.
+TEST_FILES = ("test_*.py", "*_test.py")  # As in pytest.
 # No plugin loads by itself, since some shuffle or repeat tests. These load where tests use them.
 _PLUGINS = {
     "mocker": "pytest_mock",
@@ -35,7 +35,7 @@ class Folder(dict[str, Any]):
 
 
 def is_test_file(path: Path) -> bool:
-    return any(map(path.match, _TEST_FILES))
+    return any(map(path.match, TEST_FILES))
 
 
 def read(problem_id: str, record: dict[str, Any]) -> Problem:

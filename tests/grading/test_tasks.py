@@ -107,6 +107,14 @@ def test_pandas_and_raises_decide(bench, totals, old, new, expected):
     assert bench.outcomes(totals, reply) == expected.split()
 
 
+@pytest.mark.parametrize("names", [["a_test.py"], ["a_test.py", "test_b.py"]])
+def test_files_are_found_by_both_of_pytests_patterns(bench, tmp_path, names):
+    files = {"prompt.md": "Do it."} | dict.fromkeys(names, DOUBLES)
+    found = bench.standings(write(tmp_path / "task", files))["task"]
+    assert [case.name.split("::")[0].rpartition("/")[2] for case in found.problem.tests] == names
+    assert bench.outcomes(found, "def f(x): return x") == ["wrong"] * len(names)
+
+
 def test_a_task_needs_no_solution_and_may_use_unittest(bench, tmp_path):
     tests = """
 import unittest

@@ -15,7 +15,7 @@ from .protocol import Job
 
 _OPTIONS = (
     *("-c", os.devnull, "--tb=no", "-qq"),
-    *("-p", "no:cacheprovider", "-p", "no:faulthandler", "-o", "python_files=test_*.py"),
+    *("-p", "no:cacheprovider", "-p", "no:faulthandler"),
     *("-W", "ignore::pytest.PytestWarning"),
 )
 
