@@ -99,8 +99,8 @@ def main():
         for n_problems in (90, 300):
             for loss in (0.0, MARGIN, 3 * MARGIN):
                 report(draw, n_problems, loss)
-    print("with the problems that 90 ask for:")
-    report(sampled, problems_needed_for_no_effect(gather(rng, sampled, 200, 90, 0.0)), 0.0)
+    needed = problems_needed_for_no_effect(gather(rng, sampled, 200, 90, 0.0))
+    print(f"with no effect, 90 problems ask for {needed}")
 
 
 if __name__ == "__main__":
