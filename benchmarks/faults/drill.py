@@ -67,14 +67,21 @@ class Drill:
 
         press("a long query", lambda: subject.has_loaded("duckdb"), 1, "sql", _ENDLESS_QUERY)
         self._add_own_model("endless", _ENDLESS_QUERY)
-        is_running = lambda: any(folder.glob(".dbt/*/run/**/endless.sql"))  # noqa: E731
-        press("a long query of dbt's", is_running, 0.5, "dbt", "run", "--select", "endless")
+        is_running = lambda: any(folder.glob(".dbt/**/endless.sql"))  # noqa: E731
+        press("a long query of dbt's", is_running, 1.5, "dbt", "run", "--select", "endless")
         shutil.rmtree(folder / "models")
         study_file.write_text(study_file.read_text().replace('"search"', '"dibs"'))
-        press("JAX", lambda: subject.has_loaded("jaxlib"), 4, "run")
+        press("JAX", lambda: subject.has_loaded("jaxlib"), 6, "run")
         model = f'[[models]]\nname = "m"\nprovider = "huggingface"\nmodel = "{_LOCAL_MODEL}"\n'
         subject.study.write(f"[design]\nintentions = []\n{model}", 4)
-        press("a local model", lambda: subject.has_loaded(".safetensors"), 4, "run")
+        stages_with_torch = set()
+
+        def is_generating():  # The model is loaded in one stage, and writes in the next.
+            if subject.has_loaded("libtorch"):
+                stages_with_torch.add(subject.stage())
+            return len(stages_with_torch) > 1
+
+        press("a local model", is_generating, 2, "run")
         subject.write()
 
     def failing_data_test(self):
@@ -191,6 +198,8 @@ class Drill:
         times[where] = max(times.get(where, 0), ending.seconds)
         self._require(ending.seconds < MOST_SECONDS_AFTER_CTRL_C, f"{title} was slow")
         self._inspect(title, ending, 3, "Stopped.", CONCURRENCY)
+        last_words = ending.said.partition("Stopped.")[2]
+        self._require(last_words.count("\n") <= 1, f"{title} went on: {last_words}")
 
     def _inspect(self, title, ending, status, words, most_lost):
         """Check what a run has left, and return the number of replies that were lost."""
