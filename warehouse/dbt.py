@@ -129,6 +129,8 @@ def _environment(draft: WorkingCopy, target: Path) -> Iterator[None]:
         DBT_TARGET_PATH=str(target),
         DBT_LOG_PATH=str(draft.folder / "dbt"),
         DBT_SEND_ANONYMOUS_USAGE_STATS="false",
+        # dbt's locks start a helper, which frees them if we are stopped, but with a warning.
+        PYTHONWARNINGS="ignore:resource_tracker",
     )
     try:
         yield

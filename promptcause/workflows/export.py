@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,9 @@ def export_study(warehouse: Path, output: Path) -> str:
             raise UserError(
                 f"this file cannot be written: {error}.", where=output, fix="choose another place."
             ) from error
+        finally:
+            with suppress(OSError):  # Half a file would keep a full disk full.
+                partial.unlink()
     settings = {"path": str(output.absolute()), **section}
     return "\n".join(["[[imports]]", *(f"{k} = {_toml(v)}" for k, v in settings.items() if v)])
 

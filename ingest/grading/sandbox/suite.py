@@ -64,7 +64,7 @@ class _Runner:
         self._program = str(program)
         self._seal = job.suite[2]
         self._failure: tuple[str, str] | None = None
-        self._started = time.perf_counter()
+        self._started = time.process_time()
 
     def run(self, items: list[Any]) -> None:
         if not self._steps[0][1]:
@@ -107,7 +107,7 @@ class _Runner:
             self._report("error", why)
 
     def _report(self, kind: str, value: object) -> None:
-        now = time.perf_counter()
+        now = time.process_time()
         os.write(REPORT_DESCRIPTOR, (to_json([kind, value, now - self._started]) + "\n").encode())
         self._started = now
         del self._steps[0]
