@@ -21,6 +21,11 @@ def amount(value: float, metric: Measure, precision: float, *, signed: bool = Fa
     return f"{value * scale:{'+' * signed},.{_decimals_for(precision * scale)}f}"
 
 
+def score(value: float, metric: Measure) -> str:
+    """Spell out a metric's own value, such as 41.2% or 3.21."""
+    return f"{value:.1%}" if metric.is_share else amount(value, metric, abs(value) / 10)
+
+
 def unit(metric: Measure) -> str:
     return " percentage points" if metric.is_share else ""
 

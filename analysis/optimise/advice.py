@@ -4,6 +4,8 @@ from analysis.optimise.arms import Arm, Comparison
 from analysis.phrases import amount, counted, quoted, unit
 from analysis.study import REPHRASED, Measure
 
+NOT_RECOMMENDED = "Not recommended: "
+
 
 def sentence(comparison: Comparison) -> str:
     """Say which wording to use, and on what grounds."""
@@ -40,7 +42,7 @@ def _raw_loss(arm: Arm, metric: Measure) -> str:
 def note(comparison: Comparison, arm: Arm) -> str | None:
     if arm is comparison.original:
         return None
-    objections = [f"Not recommended: {arm.objection}."] if arm.objection else []
+    objections = [f"{NOT_RECOMMENDED}{arm.objection}."] if arm.objection else []
     return " ".join([*objections, *_caveats(comparison, arm)]) or None
 
 

@@ -29,9 +29,11 @@ jobs:
           path: prompt-gate/warehouse.*
           key: warehouse-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: warehouse-
-      - run: PATH="$PWD/.promptcause/.venv/bin:$PATH" prompt-gate/gate.sh "$BASE"
+      - run: PATH="$PWD/.promptcause/.venv/bin:$PATH" prompt-gate/gate.sh "$BASE" --fail-on "$FAIL_ON"
         env:
-          BASE: ${{ github.event.pull_request.base.sha || github.sha }}
+          BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+          # A merged wording has passed already. Its run fills the main branch's cache.
+          FAIL_ON: ${{ github.event_name == 'push' && 'worse' || 'inconclusive' }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       - uses: actions/cache/save@v4
         if: always() # The replies of a failed or cancelled job were paid for too.

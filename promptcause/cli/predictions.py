@@ -4,7 +4,9 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from analysis.baselines import Baselines
 from analysis.whatif.answers import Answer, Change
+from promptcause.cli.amounts import change_cells, score_cell, unit_cell
 from promptcause.cli.printing import print_rows, printable
 
 if TYPE_CHECKING:
@@ -12,24 +14,34 @@ if TYPE_CHECKING:
 
 _PATHS_IN_A_CELL = 2
 _ONE_TRIAL = "The observed change rests on one problem and a few samples, so it has no interval."
+_OBSERVED = ("original", "outcome", "observed_change")
 
 Cells = dict[str, object]
 
 
-def print_answer(answer: Answer, output_format: str, outcomes: Sequence["Outcome"] = ()) -> None:
+def print_answer(
+    answer: Answer, baselines: Baselines, output_format: str, outcomes: Sequence["Outcome"] = ()
+) -> None:
     """`outcomes` are those of a trial of the same wording, and stand beside the predictions."""
-    rows = [_numbers(change, has_range=answer.prompt is not None) for change in answer.changes]
+    names = ["change", "ci_low", "ci_high", *["range_low", "range_high"] * bool(answer.prompt)]
     measured = {
         (each.model, each.metric): (each.original, each.outcome, each.change) for each in outcomes
     }
-    for row, change in zip(rows, answer.changes, strict=True) if outcomes else ():
-        found = measured.get((change.model, change.metric.name), (None, None, None))
-        row |= zip(("original", "outcome", "observed_change"), found, strict=True)
+    rows: list[Cells] = []
     footnotes: dict[str, int] = {}
-    for row, change in zip(rows, answer.changes, strict=True):
-        row |= _in_a_table(change, footnotes) if output_format == "table" else _in_full(change)
-    columns = list(rows[0]) if rows else ["model", "metric", "change", "ci_low", "ci_high"]
-    print_rows(columns, [[row.get(name) for name in columns] for row in rows], output_format)
+    for change in answer.changes:
+        key = (change.model, change.metric.name)
+        numbers = {name: getattr(change, name) for name in names} | {"baseline": baselines.get(key)}
+        if outcomes:
+            numbers |= zip(_OBSERVED, measured.get(key, (None, None, None)), strict=True)
+        cells = (
+            _in_a_table(change, numbers, footnotes)
+            if output_format == "table"
+            else _in_full(change, numbers)
+        )
+        rows.append({"model": change.model, "metric": change.metric.name, **cells})
+    columns = list(rows[0]) if rows else ["model", "metric", *names]
+    print_rows(columns, [list(row.values()) for row in rows], output_format)
     for footnote, number in footnotes.items():
         print(printable(f"[{number}] {footnote}"))
     sys.stdout.flush()
@@ -41,13 +53,7 @@ def print_answer(answer: Answer, output_format: str, outcomes: Sequence["Outcome
     print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
-def _numbers(change: Change, *, has_range: bool) -> Cells:
-    names = ["change", "ci_low", "ci_high", *["range_low", "range_high"] * has_range]
-    cells: Cells = {"model": change.model, "metric": change.metric.name}
-    return cells | {name: getattr(change, name) for name in names}
-
-
-def _in_full(change: Change) -> Cells:
+def _in_full(change: Change, numbers: dict[str, float | None]) -> Cells:
     paths = [
         {
             name: getattr(route, name)
@@ -55,16 +61,35 @@ def _in_full(change: Change) -> Cells:
         }
         for route in change.routes
     ]
-    return {"outside_data": "; ".join(change.outside) or None, "note": change.note, "paths": paths}
+    return {
+        **numbers,
+        "outside_data": "; ".join(change.outside) or None,
+        "note": change.note,
+        "paths": paths,
+    }
 
 
-def _in_a_table(change: Change, footnotes: dict[str, int]) -> Cells:
+def _in_a_table(
+    change: Change, numbers: dict[str, float | None], footnotes: dict[str, int]
+) -> Cells:
     """Remarks are long and recur from row to row, so a table numbers them."""
+    metric = change.metric
+    changes = [name for name in numbers if name not in ("baseline", *_OBSERVED)]
+    cells: Cells = dict(zip(changes, change_cells(metric, *map(numbers.get, changes)), strict=True))
+    cells["unit"] = unit_cell(metric)
+    for name in (name for name in numbers if name not in changes):
+        cells[name] = (
+            change_cells(metric, numbers[name], None, None)[0]
+            if name == "observed_change"
+            else score_cell(metric, numbers[name])
+        )
     remarks = [change.note] if change.note else []
     remarks += [f"outside the data: {phrase}" for phrase in change.outside]
-    numbers = [footnotes.setdefault(remark, len(footnotes) + 1) for remark in remarks]
-    routes = change.routes[:_PATHS_IN_A_CELL]
-    return {
-        "through": ", ".join(f"{route.feature} {route.change:+.2g}" for route in routes),
-        "note": "cannot predict " * (change.change is None) + "".join(f"[{n}]" for n in numbers),
+    marks = [footnotes.setdefault(remark, len(footnotes) + 1) for remark in remarks]
+    return cells | {
+        "through": ", ".join(
+            f"{route.feature} {change_cells(metric, route.change, None, None)[0]}"
+            for route in change.routes[:_PATHS_IN_A_CELL]
+        ),
+        "note": "cannot predict " * (change.change is None) + "".join(f"[{n}]" for n in marks),
     }

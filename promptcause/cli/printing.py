@@ -20,6 +20,10 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 Rows = Iterable[Sequence[Any]]
 
 
+class Number(str):
+    """A number that is written out already, and that a table aligns like any other."""
+
+
 def printable(text: str) -> str:
     """Spell out control characters, with which a model's text could drive the terminal."""
     return _CONTROL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], text)
@@ -51,7 +55,8 @@ def _print_table(columns: Sequence[str], rows: Rows) -> None:
     rows = list(rows)
     lines = [list(map(_table_cell, row)) for row in [columns, *rows]]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    is_number = [any(type(row[i]) in (int, float) for row in rows) for i in range(len(columns))]
+    numbers = (int, float, Number)
+    is_number = [any(type(row[i]) in numbers for row in rows) for i in range(len(columns))]
     for line in [lines[0], ["-" * width for width in widths], *lines[1:]]:
         cells = zip(line, widths, is_number, strict=True)
         print("  ".join(c.rjust(w) if right else c.ljust(w) for c, w, right in cells).rstrip())

@@ -6,6 +6,8 @@ from pathlib import Path
 import duckdb
 
 from analysis.optimise.arms import Comparison
+from analysis.study import Measure
+from analysis.whatif.lookups import read_metrics
 from promptcause.workflows.names import require_known
 from promptcause.workflows.recommendations import Adviser, Recommendation
 from warehouse.errors import UserError
@@ -20,6 +22,11 @@ def optimize(
         adviser = open_adviser(db, target)
         comparisons = compare_arms(adviser, metric, model, guards)
         return [row for comparison in comparisons for row in adviser.rows(comparison)]
+
+
+def metrics_of(target: Path) -> dict[str, Measure]:
+    with read(find_warehouse(target)) as db:
+        return {metric.name: metric for metric in read_metrics(db)}
 
 
 def open_adviser(db: duckdb.DuckDBPyConnection, target: Path) -> Adviser:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 
+from analysis.baselines import Baselines, baselines_of, baselines_of_prompts
 from analysis.study import REPHRASED, Level
 from analysis.whatif import lookups, tables
 from analysis.whatif.answers import Answer, Choices
@@ -50,6 +51,16 @@ def ask(warehouse: Path, question: Question) -> Answer:
                 fix="ask about it without --set and --shift.",
             )
         return _ask_about_prompt(db, question.prompt, question.problem_id, originals)
+
+
+def baselines_for(warehouse: Path, question: Question) -> Baselines:
+    """Return what the changes of the answer start from."""
+    with _analysed(warehouse) as db:
+        metrics = lookups.read_metrics(db)
+        if question.prompt is None or question.problem_id is None:
+            return baselines_of(db, _levels(db, question.levels), metrics)
+        originals = _originals(db, question.problem_id)
+        return baselines_of_prompts(db, [each.prompt_id for each in originals], metrics)
 
 
 def against_the_original(warehouse: Path, question: Question) -> Question:

@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from ingest.study.text_files import read_prompt
     from promptcause.cli.predictions import print_answer
-    from promptcause.workflows.whatif import Question, ask
+    from promptcause.workflows.whatif import Question, against_the_original, ask, baselines_for
     from warehouse.reading import find_warehouse
 
     question = Question(
@@ -64,8 +64,9 @@ def execute(arguments: Namespace) -> None:
             where="promptcause whatif",
             fix="add --set FACTOR=LEVEL, --shift FEATURE=DELTA, or --prompt FILE --problem ID.",
         )
+    warehouse = find_warehouse(arguments.study)
     if not arguments.run:
-        print_answer(ask(find_warehouse(arguments.study), question), arguments.format)
+        print_answer(ask(warehouse, question), baselines_for(warehouse, question), arguments.format)
         return
 
     from promptcause.workflows.whatif_trial import ask_and_run
@@ -73,7 +74,8 @@ def execute(arguments: Namespace) -> None:
     answer, trial = asking_to_download(
         arguments, lambda agreed: ask_and_run(arguments.study, question, may_download=agreed)
     )
-    print_answer(answer, arguments.format, trial.changes)
+    baselines = baselines_for(warehouse, against_the_original(warehouse, question))
+    print_answer(answer, baselines, arguments.format, trial.changes)
 
 
 def _level(text: str) -> tuple[str, str]:
