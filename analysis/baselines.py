@@ -1,11 +1,16 @@
 """What a change starts from: each metric's average on the prompts that it is compared with."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import duckdb
 
 from analysis.study import REPHRASED, Level, Measure
 from warehouse.schema import identifier, literal
+
+if TYPE_CHECKING:
+    from analysis.effects import Effect
 
 Baselines = dict[tuple[str, str], float]  # by model and metric; left out where unmeasured
 
@@ -44,6 +49,14 @@ def baselines_of_prompts(
 ) -> Baselines:
     listing = ", ".join(map(literal, prompt_ids))
     return _means(db, f"(from marts.observations where prompt_id in ({listing}))", metrics)
+
+
+def baseline_finder(
+    db: duckdb.DuckDBPyConnection, metrics: Sequence[Measure]
+) -> Callable[["Effect"], float | None]:
+    """One query serves all of a level's effects, and only levels that are asked about get one."""
+    of_level = functools.cache(lambda level: baselines_of(db, [level], metrics))
+    return lambda effect: of_level(effect.level).get((effect.model, effect.metric.name))
 
 
 def _is_at(factor: str, level: str) -> str:

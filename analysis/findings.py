@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from analysis.checks import LOSSES, READABLE, TRUNCATED
 from analysis.effects import Effect
-from analysis.phrases import amount, counted, listed, quoted, unit
+from analysis.phrases import amount, counted, listed, quoted, score, unit
 from analysis.study import MIN_PROBLEMS, OUTCOMES, REPHRASED, Check, Level, Observations
 
 # Said of a change that is neither better nor worse, since it may come from what went unmeasured.
@@ -24,6 +24,7 @@ def describe(
     effects: Sequence[Effect],
     checks: Sequence[Check],
     explain: Callable[[Effect], str],
+    baseline: Callable[[Effect], float | None],
 ) -> list[Finding]:
     failed = {check.name: check.detail for check in checks if not check.passed}
     combined = _combined_factors(rows, {effect.level for effect in effects})
@@ -31,7 +32,10 @@ def describe(
     findings = [
         Finding(
             _finding(
-                e, e.level.factor in combined, rows.loses_some(e.level, e.metric.name, answered)
+                e,
+                baseline(e),
+                e.level.factor in combined,
+                rows.loses_some(e.level, e.metric.name, answered),
             ),
             e,
             explain(e),
@@ -94,7 +98,7 @@ def _raw_difference(largest: Effect) -> str:
     return f" The largest raw difference is {size}, for {largest.level.node}."
 
 
-def _finding(effect: Effect, is_combined: bool, loses_some: bool) -> str:
+def _finding(effect: Effect, baseline: float | None, is_combined: bool, loses_some: bool) -> str:
     assert effect.value is not None and effect.interval is not None
     level, metric, rises = effect.level, effect.metric, effect.value > 0
     near, far = sorted([abs(effect.interval.low), abs(effect.interval.high)])
@@ -111,6 +115,8 @@ def _finding(effect: Effect, is_combined: bool, loses_some: bool) -> str:
         f"{_subject(level)} {change} (very likely between {low} and {high}, going by "
         f"{counted(effect.n_problems, 'problem')})"
     )
+    if baseline is not None:
+        sentence += f" from a baseline of {score(baseline, metric)}"
     if loses_some:
         sentence += f", but {ONLY_WHERE_MEASURED}"
     elif metric.good_direction:

@@ -8,6 +8,7 @@ import duckdb
 
 from analysis import checks, findings, marts, results
 from analysis.balance import check_balance
+from analysis.baselines import baseline_finder
 from analysis.differences import compare_models
 from analysis.effects import Effect, estimate_effects
 from analysis.feature_effects import FeatureEffect, estimate_feature_effects
@@ -113,7 +114,7 @@ def _report(
         *checks.check_size(study),
     ]
     samples = marts.read_samples(db)
-    explanations, sentences = {}, {}
+    explanations, sentences, baseline = {}, {}, baseline_finder(db, study.metrics)
     for model, rows in study.models.items():
         own_effects = [effect for effect in effects if effect.model == model]
         own_slopes = [slope for slope in slopes if slope.model == model]
@@ -130,7 +131,9 @@ def _report(
         all_checks += own_checks
         narrator = Narrator(explanations[model], subgroups, differences)
         relevant = [check for check in all_checks if check.model in (model, None)]
-        sentences[model] = findings.describe(rows, own_effects, relevant, narrator.explain)
+        sentences[model] = findings.describe(
+            rows, own_effects, relevant, narrator.explain, baseline
+        )
     results.write_effects(db, effects)
     results.write_explanations(db, explanations)
     results.write_subgroups(db, subgroups)

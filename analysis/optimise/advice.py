@@ -1,14 +1,17 @@
 """A comparison of arms in plain words."""
 
-from analysis.optimise.arms import Arm, Comparison
-from analysis.phrases import amount, counted, quoted, unit
+from collections.abc import Collection
+
+from analysis.optimise.arms import Arm, Comparison, is_shown
+from analysis.phrases import amount, counted, listed, quoted, unit
 from analysis.study import REPHRASED, Measure
 
 NOT_RECOMMENDED = "Not recommended: "
+PREDICTED = "Predicted"
 
 
-def sentence(comparison: Comparison) -> str:
-    """Say which wording to use, and on what grounds."""
+def sentence(comparison: Comparison, helpful: Collection[str] = ()) -> str:
+    """Say which wording to use, and why. `helpful` levels are the whole study's findings."""
     arm, metric = comparison.recommended, comparison.metric
     interval = arm.gain.interval
     if interval is None or arm.gain.value is None:
@@ -16,18 +19,36 @@ def sentence(comparison: Comparison) -> str:
         return (
             f"For {quoted(metric)}, keep {_original(comparison)}. The alternative, "
             f"{_listing(best)}, is not recommended: {best.objection}.{_raw_loss(best, metric)}"
+            + _despite(comparison, helpful)
         )
     precision = max((interval.high - interval.low) / 2, abs(arm.gain.value) / 100)
     value, low, high = (
         amount(number, metric, precision, signed=True)
         for number in (arm.gain.value, interval.low, interval.high)
     )
-    how = "Measured with fresh programs" if arm.is_confirmed else "Predicted"
+    how = "Measured with fresh programs" if arm.is_confirmed else PREDICTED
+    problems = counted(arm.gain.n_problems, "held-out problem")
+    if not (comparison.is_split or arm.is_confirmed):
+        how, problems = "Measured", counted(arm.gain.n_problems, "problem")
     return (
-        f"For {quoted(metric)}, use {_listing(arm)}. {how} on "
-        f"{counted(arm.gain.n_problems, 'held-out problem')}, the change from "
+        f"For {quoted(metric)}, use {_listing(arm)}. {how} on {problems}, the change from "
         f"{_original(comparison)} is {value}{unit(metric)} (95% interval {low} to {high})."
         + "".join(f" {caveat}" for caveat in _caveats(comparison, arm))
+    )
+
+
+def _despite(comparison: Comparison, helpful: Collection[str]) -> str:
+    """Half of the problems can fail to show what all of them do, and must not seem to deny it."""
+    sign = comparison.metric.sign
+    is_settled = any(
+        arm.is_confirmed or arm.guards or is_shown(arm.gain, sign) or is_shown(arm.gain, -sign)
+        for arm in comparison.rivals
+    )
+    if not helpful or is_settled or not comparison.is_split:
+        return ""
+    return (
+        f" All the problems together do show a gain for {listed(sorted(helpful), 3)}: see the "
+        "findings. Half of them are too few to choose a wording and score it too."
     )
 
 
@@ -47,8 +68,9 @@ def note(comparison: Comparison, arm: Arm) -> str | None:
 
 
 def _caveats(comparison: Comparison, arm: Arm) -> list[str]:
+    where = " on the held-out half" * (comparison.is_split or arm.is_confirmed)
     caveats = [
-        f"The guard {guard.name} could not be judged on the held-out half: {change.note}."
+        f"The guard {guard.name} could not be judged{where}: {change.note}."
         for guard, change in arm.guards.items()
         if change.note
     ]

@@ -35,6 +35,7 @@ class Comparison:
     rivals: Sequence[Arm]
     is_randomised: bool
     references: dict[str, str]  # the original's level of each factor
+    is_split: bool = True  # whether the arms were scored on the held-out problems alone
 
     @property
     def recommended(self) -> Arm:
@@ -58,10 +59,13 @@ class Optimiser:
     def __init__(self, study: Study, model: str, held_out: Sequence[int]) -> None:
         self._model = model
         rows = _of_one_source(study, study.models[model])
+        # A lone alternative is not chosen, so nothing flatters it, and every problem can score it.
+        self._is_split = len(study.levels) > 1
         is_held_out = np.isin(rows.problems, held_out)
-        self._held_out = rows.where(is_held_out)
+        to_choose_on = rows.where(~is_held_out) if self._is_split else rows
+        self._held_out = rows.where(is_held_out) if self._is_split else rows
         self._rows, self._answered = rows, rows.measured(*(each.name for each in study.metrics))
-        self._chooser = Chooser(replace(study, models={model: rows.where(~is_held_out)}), model)
+        self._chooser = Chooser(replace(study, models={model: to_choose_on}), model)
 
     def knows(self, metric: Measure) -> bool:
         """Say whether the metric was measured for different levels of some problem."""
@@ -92,6 +96,7 @@ class Optimiser:
             rivals,
             all(level.randomised for level in space.levels),
             {level.factor: level.reference for level in space.levels},
+            self._is_split,
         )
 
     def _arm(
@@ -119,10 +124,12 @@ class Optimiser:
         gain = measured(metric) if is_confirmed else prediction
         changes = {guard: (measured if is_confirmed else predicted)(guard) for guard in guards}
         doubt = None if is_confirmed else choice.doubt
+        if doubt and self._is_split:
+            doubt += " on the problems that it was chosen on"
         # "Too few problems" would make a wording that is known to lose sound promising.
         objection = (
             (doubt if gain.note and gain.value is not None else None)
-            or _objection(metric, gain, changes)
+            or _objection(metric, gain, changes, is_held_out=self._is_split or is_confirmed)
             or self._partial(metric, choice)
             or doubt
         )
@@ -136,9 +143,13 @@ class Optimiser:
         return None
 
 
-def _objection(metric: Measure, gain: Gain, guards: Mapping[Measure, Gain]) -> str | None:
+def _objection(
+    metric: Measure, gain: Gain, guards: Mapping[Measure, Gain], *, is_held_out: bool
+) -> str | None:
     if gain.note:
-        return f"on the half of the problems that is held out to score it, {gain.note}"
+        return (
+            "on the half of the problems that is held out to score it, " * is_held_out + gain.note
+        )
     if is_shown(gain, -metric.sign):
         return "it does worse"
     if not is_shown(gain, metric.sign):

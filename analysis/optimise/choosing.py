@@ -80,9 +80,9 @@ class Chooser:
 
     def _doubt(self, metric: Measure, guards: Sequence[Measure], bits: Bools) -> str | None:
         if harmed := [guard.name for guard in guards if self._harms(guard, bits).any()]:
-            return f"the guard {harmed[0]} suffers on the problems that it was chosen on"
+            return f"the guard {harmed[0]} suffers"
         if metric.sign * self.surrogate(metric).gains(bits)[0] <= 0:
-            return "it gains nothing on the problems that it was chosen on"
+            return "it gains nothing"
         return None
 
     @cached_property

@@ -8,7 +8,7 @@ from ingest.providers.base import Messages, price_of
 from ingest.study.settings import Coder, Model
 
 # Guesses for a model that has not answered yet.
-_CHARACTERS_PER_TOKEN = 3.5
+CHARACTERS_PER_TOKEN = 3.5
 _TOKENS_IN_A_PROGRAM = 400
 _TOKENS_PER_SECOND = 50
 _LOCAL_TOKENS_PER_SECOND = 3  # For each request in a batch, on a CPU.
@@ -46,10 +46,10 @@ def forecast(plan: Plan, model: Model) -> Forecast:
         characters_per_token = sum(length for length, _ in seen) / read
         reply_tokens = statistics.fmean(reply.output_tokens or 0 for _, reply in seen)
     else:
-        characters_per_token = _CHARACTERS_PER_TOKEN
+        characters_per_token = CHARACTERS_PER_TOKEN
         guess: float = _TOKENS_IN_A_PROGRAM
         if missing and not isinstance(model, Coder):  # A rephrasing is as long as its task.
-            guess = task_characters / len(missing) / _CHARACTERS_PER_TOKEN
+            guess = task_characters / len(missing) / CHARACTERS_PER_TOKEN
         reply_tokens = min(model.max_tokens, guess)
     speed = _LOCAL_TOKENS_PER_SECOND if model.is_local else _TOKENS_PER_SECOND
     times = [reply.seconds for _, reply in seen if reply.seconds] or [reply_tokens / speed]

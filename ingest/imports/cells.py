@@ -10,8 +10,11 @@ from warehouse.errors import BadInputError
 
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _VERDICTS = _TRUTHS | {"yes": 1.0, "no": 0.0, "pass": 1.0, "fail": 0.0}
+_VERDICTS |= {"passed": 1.0, "failed": 0.0}
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a"}
 _NUMBER = re.compile(r"[-+]?(?:\d++[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?")
+# A spreadsheet saves a cell as it shows it: 45%, $0.03, -€2 or 0,03 €.
+_UNIT = re.compile(r"(?:^|(?<=^[-+]))([$€£¥])\s?|\s?([$€£¥%])$")
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 NUMBER_FIX = "write plain numbers such as 1234.5, or true and false; leave a missing value empty."
 
@@ -64,6 +67,7 @@ class NumberColumn:
         """`doubtful_marks` are those that could stand between thousands in this file."""
         self._low, self._high, self._doubtful_marks = low, high, set(doubtful_marks)
         self._marks: set[str] = set()
+        self._units: set[str] = set()
         self.ambiguous: str | None = None
         """A value such as 1,234, for as long as no other shows its mark to be a decimal one."""
         self._has_decimals = False
@@ -87,8 +91,14 @@ class NumberColumn:
     def _parse(self, text: str) -> float | None:
         if text in _VERDICTS or text in _MISSING:
             return _VERDICTS.get(text)
+        written, found = text[:40], _UNIT.search(text)
+        text, unit = _UNIT.sub("", text, count=1), (found[1] or found[2]) if found else ""
         if not _NUMBER.fullmatch(text):
-            raise BadInputError(f"holds {text[:40]!r}, which is not a number", NUMBER_FIX)
+            raise BadInputError(f"holds {written!r}, which is not a number", NUMBER_FIX)
+        number = float(text.replace(",", "."))
+        self._units.update([unit] if number else [])
+        if len(self._units) > 1:  # Beside 45%, a bare 45 could be either.
+            raise BadInputError(f"mixes units in its numbers, as in {written!r}", NUMBER_FIX)
         self._marks.update(mark for mark in ".," if mark in text)
         if len(self._marks) == 2:
             raise BadInputError(
@@ -97,4 +107,4 @@ class NumberColumn:
         if self._doubtful_marks.intersection(text):
             self._has_decimals |= not _COULD_BE_THOUSANDS.fullmatch(text)
             self.ambiguous = None if self._has_decimals else text
-        return float(text.replace(",", "."))
+        return number / 100 if unit == "%" else number

@@ -15,8 +15,11 @@ def read_text(path: Path, limit: Limit = WHOLE_FILE) -> str:
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
+        in_excel = ' Excel calls that "CSV UTF-8".' * (path.suffix.lower() in (".csv", ".tsv"))
         raise UserError(
-            "this file is not UTF-8 text.", where=f"{path}, line {line}", fix="save it as UTF-8."
+            "this file is not UTF-8 text.",
+            where=f"{path}, line {line}",
+            fix=f"save it as UTF-8.{in_excel}",
         ) from error
     except OSError as error:
         raise UserError(

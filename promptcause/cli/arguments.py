@@ -12,7 +12,7 @@ def add_study(parser: ArgumentParser, *, reads_only: bool = False) -> None:
 
 
 def add_format(parser: ArgumentParser) -> None:
-    parser.add_argument("--format", choices=FORMATS, default="table")
+    parser.add_argument("--format", choices=FORMATS, default="table", help="default: table")
 
 
 def at_least_one(text: str) -> int:

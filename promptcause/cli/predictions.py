@@ -83,7 +83,7 @@ def _in_a_table(
             if name == "observed_change"
             else score_cell(metric, numbers[name])
         )
-    remarks = [change.note] if change.note else []
+    remarks = change.note.split("; ") if change.note else []
     remarks += [f"outside the data: {phrase}" for phrase in change.outside]
     marks = [footnotes.setdefault(remark, len(footnotes) + 1) for remark in remarks]
     return cells | {

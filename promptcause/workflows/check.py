@@ -2,9 +2,11 @@
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
+from analysis.baselines import baselines_of
 from analysis.gate import Evidence, Verdict, judge
 from analysis.study import REPHRASED, Level, Measure
 from analysis.whatif import lookups
@@ -67,10 +69,15 @@ _EVIDENCE = """
 """
 
 
+class Gate(NamedTuple):
+    metric: Measure
+    verdicts: list[Verdict]  # one for each model
+    baselines: list[float | None]  # the reference's average, for each verdict
+
+
 def check_level(
     target: Path, metric_name: str, factor: str, level_name: str, margin: float
-) -> list[Verdict]:
-    """Return one verdict for each model."""
+) -> Gate:
     warehouse = find_warehouse(target)
     _require_fresh(warehouse)
     with read(warehouse) as db:
@@ -82,7 +89,9 @@ def check_level(
                 fix="give the loss that you would accept, as a positive number in the metric's "
                 "own units. For a share, 0.02 is two percentage points.",
             )
-        return [judge(each, metric, margin) for each in read_evidence(db, metric, level)]
+        verdicts = [judge(each, metric, margin) for each in read_evidence(db, metric, level)]
+        known = baselines_of(db, [level], [metric])
+        return Gate(metric, verdicts, [known.get((each.model, metric.name)) for each in verdicts])
 
 
 def read_evidence(db: duckdb.DuckDBPyConnection, metric: Measure, level: Level) -> list[Evidence]:

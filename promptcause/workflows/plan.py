@@ -13,16 +13,15 @@ from analysis.study import MIN_PROBLEMS
 from ingest.experiment.forecast import Forecast, forecast
 from ingest.experiment.ledger import spent_usd
 from ingest.experiment.plan import Plan
-from ingest.grading.commands import toolchain_of
 from ingest.grading.pool import Pool
 from ingest.grading.stage import Grader
-from ingest.inputs import Inputs, load_inputs
+from ingest.inputs import load_inputs
 from ingest.study.factors import REPHRASED
 from ingest.study.loading import Study, load_study
-from ingest.study.settings import Coder
+from ingest.study.settings import Coder, Model
 from promptcause.workflows.freshness import has_draft
+from promptcause.workflows.readiness import lacks_for_calling, lacks_for_grading, lacks_room
 from warehouse.dictionary import built_in_columns
-from warehouse.errors import UserError
 from warehouse.reading import read
 from warehouse.schema import FILE_NAME, migrate, tables_in
 
@@ -48,7 +47,11 @@ def plan_study(target: Path) -> tuple[list[Estimate], list[str]]:
     settings, inputs = study.settings, load_inputs(study)
     if not settings.models:
         is_free = "This study only imports results, so a run calls no model and costs nothing."
-        return [], [is_free, *_missing_tools(inputs)]
+        return [], [
+            is_free,
+            *inputs.imported.notes,
+            *lacks_for_grading(inputs.problems.values(), settings.grading),
+        ]
     with _stored_work(study) as db, Pool(settings.grading) as unstarted:
         standings = Grader(settings.grading, inputs.problems, unstarted).standings(db)
         plan = Plan(
@@ -58,19 +61,17 @@ def plan_study(target: Path) -> tuple[list[Estimate], list[str]]:
             _estimate(coder.name, forecast(plan, coder), _smallest_effect(plan, coder, db))
             for coder in settings.models
         ]
-        if settings.rephraser and any(slot.rephrasing for slot in plan.all_slots()):
-            estimates.insert(0, _estimate("(rephraser)", forecast(plan, settings.rephraser), None))
-        return estimates, [*_notes(plan, estimates, spent_usd(db)), *_missing_tools(inputs)]
-
-
-def _missing_tools(inputs: Inputs) -> Iterator[str]:
-    """It is no error, since the replies can be collected here and graded elsewhere."""
-    languages = {each.language for each in inputs.problems.values() if each.tests}
-    for language in sorted(languages - {"python"}):
-        try:
-            toolchain_of(language)
-        except UserError as error:
-            yield f"This machine cannot grade yet: {error.what} Next: {error.fix}"
+        models: list[Model] = [*settings.models]
+        rephraser = settings.rephraser if any(s.rephrasing for s in plan.all_slots()) else None
+        if rephraser:
+            models.insert(0, rephraser)
+            estimates.insert(0, _estimate("(rephraser)", forecast(plan, rephraser), None))
+        return estimates, [
+            *_notes(plan, estimates, spent_usd(db)),
+            *lacks_for_calling(m for m, each in zip(models, estimates, strict=True) if each.calls),
+            *lacks_room([inputs.problems[key] for key in plan.slots], rephraser),
+            *lacks_for_grading(inputs.problems.values(), settings.grading),
+        ]
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 import analysis
+from analysis.effects import FALSE_DISCOVERY_RATE
 from analysis.marts import GRAPH_TABLES, read_study
 from analysis.optimise import advice
 from analysis.optimise.arms import Comparison, Optimiser, is_shown
@@ -29,6 +30,7 @@ _COLUMNS = """
     template varchar, note varchar, sentence varchar
 """
 _MAIN_METRICS = ("solved", "pass_rate", "gold_sim_b")
+_DIVERSITY = "mut_sim_b"  # The second row of the paper's Table 5. It is last, so never the advice.
 
 
 class Recommendation(NamedTuple):
@@ -96,8 +98,18 @@ class Adviser:
                 guards,
                 *texts_of(self._db, arm.levels),
                 advice.note(found, arm),
-                advice.sentence(found) if arm is found.recommended else None,
+                advice.sentence(found, self._helpful(found)) if arm is found.recommended else None,
             )
+
+    def _helpful(self, found: Comparison) -> list[str]:
+        """An intention is left out, since its finding is not a gain over the original."""
+        if "results.effects" not in tables_in(self._db, "results"):
+            return []
+        query = """select factor || '=' || level from results.effects
+            where model = ? and metric = ? and q_value < ? and effect * ? > 0"""
+        asked = [found.model, found.metric.name, FALSE_DISCOVERY_RATE, found.metric.sign]
+        gains = {node for (node,) in self._db.execute(query, asked).fetchall()}
+        return [e.node for e in self.study.levels if e.node in gains and not e.is_intention]
 
 
 def write_recommendations(db: duckdb.DuckDBPyConnection) -> None:
@@ -112,7 +124,7 @@ def write_recommendations(db: duckdb.DuckDBPyConnection) -> None:
         if metric.good_direction and name not in built_in_columns()
     ]
     for model in adviser.study.models:
-        goals: dict[str, list[str]] = {metric: [] for metric in (*_MAIN_METRICS, *own)}
+        goals: dict[str, list[str]] = {metric: [] for metric in (*_MAIN_METRICS, *own, _DIVERSITY)}
         for metric, guards in (goals | _confirmed_goals(db, model)).items():
             if adviser.knows(model, metric):
                 guards = [guard for guard in guards if adviser.knows(model, guard)]

@@ -11,7 +11,8 @@ def test_a_share_is_told_in_points_with_its_range(marts, pairs, direction, verdi
     size, low, high = (100 * marts.row("effects")[c] for c in ("effect", "ci_low", "ci_high"))
     assert marts.sentences() == [
         f'Compared with tone=plain, tone=kind raises "score" by {size:.1f} percentage points '
-        f"(very likely between {low:.1f} and {high:.1f}, going by 60 problems), which is {verdict}."
+        f"(very likely between {low:.1f} and {high:.1f}, going by 60 problems) from a baseline "
+        f"of {pairs.score[pairs.tone == 'plain'].mean() / 10:.1%}, which is {verdict}."
     ]
 
 

@@ -230,15 +230,32 @@ def test_an_imported_factor_is_advised_on_with_its_caveat(marts, pairs):
     assert "not randomised" in arms["single"]["sentence"]
 
 
-@pytest.mark.parametrize(("n_problems", "n_arms"), [(1, 0), (2, 3), (30, 3)])
-def test_too_few_problems_recommend_nothing_new(marts, pairs, n_problems, n_arms):
+@pytest.mark.parametrize("n_problems", [1, 2, 19])
+def test_too_few_problems_recommend_nothing_new(marts, pairs, n_problems):
     marts.fill(pairs[pairs.problem_id < n_problems], TONES, ["score"])
     arms = recommendations(marts)
-    assert len(arms) == n_arms
-    if arms:
-        assert arms["original"]["recommended"] and arms["single"]["ci_low"] is None
-        assert "takes 20" in arms["single"]["note"] and "held out" in arms["single"]["note"]
-        assert "keep tone=plain." in arms["original"]["sentence"]
+    assert len(arms) == 3
+    assert arms["original"]["recommended"] and arms["single"]["ci_low"] is None
+    assert "keep tone=plain." in arms["original"]["sentence"]
+
+
+def test_a_lone_alternative_gets_the_whole_experiments_estimate(marts, pairs):
+    marts.fill(pairs[pairs.problem_id < 30], TONES, ["score"])
+    marts.analyse()
+    single, effect = recommendations(marts)["single"], marts.row("effects")
+    numbers = ("effect", "ci_low", "ci_high", "n_problems")
+    assert [single[name] for name in numbers] == pytest.approx([effect[name] for name in numbers])
+    assert "use tone=kind. Measured on 30 problems" in single["sentence"]
+
+
+def test_half_of_the_problems_do_not_seem_to_deny_what_all_of_them_show(marts):
+    frame = pd.DataFrame({"problem_id": np.repeat(range(30), 3), "tone": [*"abc"] * 30})
+    frame["score"] = np.random.default_rng(0).normal(0, 0.1, 90) + (frame.tone == "b")
+    marts.fill(frame, {"tone": [*"abc"]}, ["score"], randomised=False)
+    marts.analyse()
+    arms = recommendations(marts)
+    assert "takes 20" in arms["single"]["note"] and "held out" in arms["single"]["note"]
+    assert "do show a gain for tone=b: see the findings" in arms["original"]["sentence"]
 
 
 @pytest.mark.parametrize("score", [0.0, np.nan])
@@ -282,7 +299,7 @@ def test_a_gain_without_spread_is_not_spelt_to_nine_decimals(marts, pairs):
 
 
 def test_a_loss_without_an_interval_does_not_sound_promising(marts, pairs):
-    few = pairs[pairs.problem_id < 24]
+    few = pairs[pairs.problem_id < 12]
     marts.fill(few.assign(score=-few.score), TONES, ["score"])
     sentence = recommendations(marts)["original"]["sentence"]
     assert "gains nothing" in sentence and "Its raw change is -" in sentence

@@ -4,14 +4,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from promptcause.cli.arguments import add_format, add_study
-from promptcause.cli.printing import print_rows
+from promptcause.cli.printing import print_rows, printable
 from warehouse.errors import CheckError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_study(parser, reads_only=True)
-    parser.add_argument("--metric", metavar="M", required=True)
-    parser.add_argument("--factor", metavar="F", required=True)
+    parser.add_argument("--metric", metavar="M", required=True, help="such as `solved`")
+    parser.add_argument("--factor", metavar="F", required=True, help="the NAME of [factors.NAME]")
     parser.add_argument("--level", metavar="L", required=True, help="the wording under test")
     parser.add_argument(
         "--margin",
@@ -31,13 +31,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     from analysis.gate import Verdict
+    from promptcause.cli.verdicts import in_words
     from promptcause.workflows.check import check_level
 
-    verdicts = check_level(
+    metric, verdicts, baselines = check_level(
         arguments.study, arguments.metric, arguments.factor, arguments.level, arguments.margin
     )
-    print_rows(Verdict._fields, verdicts, arguments.format)
+    judged = list(zip(verdicts, baselines, strict=True))
+    rows = [(*verdict[:-1], baseline, verdict.note) for verdict, baseline in judged]
+    print_rows((*Verdict._fields[:-1], "baseline", "note"), rows, arguments.format)
     sys.stdout.flush()
+    for verdict, baseline in judged:
+        print(printable(in_words(verdict, baseline, metric, arguments.margin)), file=sys.stderr)
     if not (failed := [each for each in verdicts if each.verdict in ("worse", arguments.fail_on)]):
         return
     needed = [each.problems_needed for each in failed]
@@ -45,7 +50,8 @@ def execute(arguments: Namespace) -> None:
         fix = "keep the reference wording, or change the new one and run again."
     elif all(needed):
         fix = (
-            f"run about {max(filter(None, needed)):,} problems in all, or accept a wider --margin."
+            f"run about {max(filter(None, needed)):,} problems in all, or accept a wider --margin. "
+            "If a prompt's programs differ from each other, more `samples` narrow the interval too."
         )
     else:
         fix = "see each row's note; more problems or a wider --margin may decide it."
