@@ -22,7 +22,7 @@ _COMPARED = """(
     qualify ({likeness}) = max({likeness}) over (partition by o.model)
 )"""
 _ALIKE = """
-    coalesce(o.{column} in (select c.{column} from changed as c where c.model = o.model), false)::int
+    if(o.{column} in (select c.{column} from changed as c where c.model = o.model), 1, 0)
 """
 
 

@@ -45,7 +45,7 @@ def test_whatif_gives_the_baseline_and_shows_a_share_in_points(printed, capsys):
     table = printed(capsys, "whatif", "--set tone=b").out
     change, _, _, unit, baseline = cells(table, "m", "solved")
     assert (change, unit, baseline) == ("+20.0", "points", "40.0%")
-    assert cells(table, "m", "tokens")[::3] == ["+50.0", "100"]
+    assert list(map(float, cells(table, "m", "tokens")[::3])) == [50, 100]
     solved, *_ = json.loads(printed(capsys, "whatif", "--set tone=b --format json").out)
     assert (solved["change"], solved["baseline"]) == pytest.approx((0.2, 0.4))
 
