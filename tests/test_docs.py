@@ -168,6 +168,10 @@ def test_a_study_of_the_examples_folder_loads(file, study):
         (folder / "template.main.txt").write_text("{prompt}")
         (folder / "system.main.txt").touch()
         write_jsonl(folder / "problems.jsonl", [adding_problem(0)])
+    elif folder.name == "paper":  # A user brings APPS.
+        folder = shutil.copytree(folder, study.path, dirs_exist_ok=True)
+        (folder / "APPS" / "test" / "0").mkdir(parents=True)
+        (folder / "APPS" / "test" / "0" / "question.txt").write_text("Print 1.")
     assert load_inputs(load_study(folder)).problems
 
 
