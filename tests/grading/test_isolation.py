@@ -181,7 +181,10 @@ def test_it_does_not_outlive_its_test():
 @pytest.mark.parametrize("victim", ["grader", "server"])
 def test_it_does_not_outlive_a_killed_run(tmp_path, victim):
     script = """
-from ingest.grading.pool import *
+from ingest.grading.pool import Pool, Task
+from ingest.grading.verdicts import TimeLimits
+from ingest.problems.problem import Problem, StdinTest
+from ingest.study.settings import Grading
 with Pool(Grading(), size=1) as pool:
     pool.start()
     problem = Problem("p", "", tests=(StdinTest(b"", b""),))
