@@ -21,9 +21,11 @@ class Advance(Protocol):
 
 
 class Progress:
-    def __init__(self, status_file: Path | None = None) -> None:
+    def __init__(self, status_file: Path | None = None, *, is_quiet: bool = False) -> None:
         self._status_file = status_file
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._console = Console(
+            stderr=True, quiet=is_quiet, markup=False, highlight=False, emoji=False
+        )
 
     def __enter__(self) -> "Progress":
         """Lend the status file its folder, for the stages that come before there is a draft."""
@@ -73,7 +75,7 @@ class Progress:
             console=self._console,
             refresh_per_second=2,
             redirect_stdout=False,
-            disable=total == 0,
+            disable=total == 0 or self._console.quiet,
         )
         task = display.add_task(name, total=total, note="")
         started = written = time.monotonic()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ingest.experiment.caller import Stop
 from ingest.experiment.ledger import Ledger
-from ingest.experiment.live import LiveRound
+from ingest.experiment.live import Listener, LiveRound
 from ingest.experiment.plan import Plan
 from ingest.providers.registry import check_provider
 from ingest.study.settings import Coder, Model
@@ -14,17 +14,25 @@ from warehouse.progress import Progress
 
 
 def collect(
-    plan: Plan, problem_ids: list[str], coders: Sequence[Coder], ledger: Ledger, progress: Progress
+    plan: Plan,
+    problem_ids: list[str],
+    coders: Sequence[Coder],
+    ledger: Ledger,
+    progress: Progress,
+    listener: Listener | None = None,
 ) -> ExplainedError | None:
     """Get the problems' rephrasings and the coders' programs. If some stay missing, return why."""
     rephraser = plan.study.settings.rephraser
     models: list[Model] = [rephraser, *coders] if rephraser else [*coders]
-    busy = [model for model in models if any(plan.wanted(key, model) for key in problem_ids)]
-    for model in busy:
-        check_provider(model)
+    with progress.step("Planning requests"):
+        busy = [model for model in models if any(plan.wanted(key, model) for key in problem_ids)]
+        for model in busy:
+            check_provider(model)
+    if any(model.is_local for model in busy):
+        listener = None  # It would compete with the model for this machine.
     stop = Stop()
     try:
-        asyncio.run(_ask_in_turn(plan, problem_ids, busy, ledger, progress, stop))
+        asyncio.run(_ask_in_turn(plan, problem_ids, busy, ledger, progress, stop, listener))
     except ExplainedError as reason:
         stop.because(reason)
     finally:
@@ -39,6 +47,7 @@ async def _ask_in_turn(
     ledger: Ledger,
     progress: Progress,
     stop: Stop,
+    listener: Listener | None,
 ) -> None:
     batches = None
     if ledger.has_open_batches() or any(model.batch for model in models):
@@ -52,7 +61,7 @@ async def _ask_in_turn(
             if stop.reason:
                 return
             if not (batches and group[0].batch):
-                await LiveRound(plan, group, ledger, stop).run(some_ids, progress)
+                await LiveRound(plan, group, ledger, stop, listener).run(some_ids, progress)
                 continue
             requests = {
                 r.reply_id: r for m in group for key in some_ids for r in plan.missing(key, m)

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack
 
 from ingest.experiment.caller import Caller, Stop
@@ -10,12 +10,19 @@ from ingest.experiment.ledger import Ledger
 from ingest.experiment.plan import Plan
 from ingest.providers.base import PromptTooLongError, Request
 from ingest.providers.registry import open_provider
+from ingest.rows import Prompt
 from ingest.study.settings import Coder, Model
 from warehouse.progress import Advance, Progress
 
+Listener = Callable[[list[Prompt]], None]
+"""Is given a problem's prompts once their programs have been asked for, and committed."""
+
 
 class LiveRound:
-    def __init__(self, plan: Plan, models: list[Model], ledger: Ledger, stop: Stop) -> None:
+    def __init__(
+        self, plan: Plan, models: list[Model], ledger: Ledger, stop: Stop, listener: Listener | None
+    ) -> None:
+        self._listener = listener
         self._plan = plan
         self._models = models
         self._rephrasers = [model for model in models if not isinstance(model, Coder)]
@@ -23,12 +30,11 @@ class LiveRound:
         self._ledger = ledger
         self._stop = stop
         self._callers: dict[int, Caller] = {}
-        self._asking: dict[str, asyncio.Task[None]] = {}
+        self._asking: dict[str, asyncio.Task[bool]] = {}
 
     async def run(self, problem_ids: list[str], progress: Progress) -> None:
-        # Without the rephraser, prompts that are not there yet will not come.
-        expected = self._plan.wanted if self._rephrasers else self._plan.missing
-        sizes = {key: sum(len(expected(key, m)) for m in self._models) for key in problem_ids}
+        with progress.step("Planning requests"):
+            sizes = {key: self._n_expected(key) for key in problem_ids}
         if not (total := sum(sizes.values())):
             return
         # Problems that failed before go last, or they could stop every run at the same place.
@@ -43,28 +49,49 @@ class LiveRound:
                 provider = await stack.enter_async_context(open_provider(model))
                 self._callers[id(model)] = Caller(model, provider, self._ledger, self._stop)
             with progress.stage("Generating" if self._coders else "Rephrasing", total) as advance:
-                problems = iter(order)
+                problems = ((key, sizes[key]) for key in order)
                 await asyncio.gather(*(self._lane(problems, advance) for _ in range(lanes)))
 
-    async def _lane(self, problems: Iterator[str], advance: Advance) -> None:
-        while not self._stop.reason and (key := next(problems, None)) is not None:
+    def _n_expected(self, problem_id: str) -> int:
+        # Without the rephraser, prompts that are not there yet will not come.
+        expected = self._plan.wanted if self._rephrasers else self._plan.missing
+        return sum(len(expected(problem_id, model)) for model in self._models)
+
+    async def _lane(self, problems: Iterator[tuple[str, int]], advance: Advance) -> None:
+        for key, n_expected in problems:
+            if self._stop.reason:
+                return
+            n_answered = 0
             for models in (self._rephrasers, self._coders):
                 requests = [request for m in models for request in self._plan.missing(key, m)]
                 with self._ledger.minding_the_disk():
                     self._plan.save(self._ledger.db)
-                # Two prompts can come out the same, and their one reply is paid for once.
-                for request in requests:
-                    if request.reply_id not in self._asking:
-                        task = asyncio.create_task(self._ask(request, key, advance))
-                        self._asking[request.reply_id] = task
-                await asyncio.gather(*[self._asking[request.reply_id] for request in requests])
+                n_answered += await self._ask_all(requests, key, advance)
+            # Some were never needed: their prompts came out the same as others, or not at all.
+            advance(n_expected - n_answered - self._n_expected(key), self._spending())
+            if self._listener and self._coders and not self._stop.reason:
+                self._listener(self._plan.prompts([key]))
 
-    async def _ask(self, request: Request, problem_id: str, advance: Advance) -> None:
+    async def _ask_all(self, requests: list[Request], problem_id: str, advance: Advance) -> int:
+        """Wait for all these requests, and return how many were answered at our own asking."""
+        own = []
+        # Two prompts can come out the same, and their one reply is paid for once.
+        for request in requests:
+            if request.reply_id not in self._asking:
+                own.append(asyncio.create_task(self._ask(request, problem_id, advance)))
+                self._asking[request.reply_id] = own[-1]
+        await asyncio.gather(*[self._asking[request.reply_id] for request in requests])
+        return sum(task.result() for task in own)
+
+    async def _ask(self, request: Request, problem_id: str, advance: Advance) -> bool:
         try:
             await self._callers[id(request.model)].ask(request, problem_id)
         except PromptTooLongError:
             self._plan.too_long.add(request.reply_id)
         del self._asking[request.reply_id]
-        if not self._plan.is_missing(request.reply_id):
-            spent = self._ledger.spent_usd
-            advance(1, f"${spent:.2f} spent" if spent else "")
+        if is_answered := not self._plan.is_missing(request.reply_id):
+            advance(1, self._spending())
+        return is_answered
+
+    def _spending(self) -> str:
+        return f"${self._ledger.spent_usd:.2f} spent" if self._ledger.spent_usd else ""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import duckdb
 
-from analysis.power import Noise, PlannedPrompt, noise_of_pilot, smallest_effects
 from analysis.study import MIN_PROBLEMS
 from ingest.experiment.forecast import Forecast, forecast
 from ingest.experiment.ledger import spent_usd
@@ -16,17 +15,12 @@ from ingest.experiment.plan import Plan
 from ingest.grading.pool import Pool
 from ingest.grading.stage import Grader
 from ingest.inputs import load_inputs
-from ingest.study.factors import REPHRASED
 from ingest.study.loading import Study, load_study
-from ingest.study.settings import Coder, Model
+from ingest.study.settings import Model
 from promptcause.workflows.freshness import has_draft
 from promptcause.workflows.readiness import lacks_for_calling, lacks_for_grading, lacks_room
-from warehouse.dictionary import built_in_columns
 from warehouse.reading import read
-from warehouse.schema import FILE_NAME, migrate, tables_in
-
-# Variances of `solved` to assume before a pilot: between samples, prompts and problems' effects.
-_SAMPLE_VARIANCE, _PROMPT_VARIANCE, _EFFECT_VARIANCE = 0.08, 0.04, 0.01
+from warehouse.schema import FILE_NAME, migrate
 
 
 class Estimate(NamedTuple):
@@ -52,13 +46,16 @@ def plan_study(target: Path) -> tuple[list[Estimate], list[str]]:
             *inputs.imported.notes,
             *lacks_for_grading(inputs.problems.values(), settings.grading),
         ]
+    # SciPy takes seconds to import, which a mistake in the study's files should not wait for.
+    from promptcause.workflows.plan_power import smallest_effect
+
     with _stored_work(study) as db, Pool(settings.grading) as unstarted:
         standings = Grader(settings.grading, inputs.problems, unstarted).standings(db)
         plan = Plan(
             study, [p for key, p in inputs.problems.items() if standings[key].is_usable], db
         )
         estimates = [
-            _estimate(coder.name, forecast(plan, coder), _smallest_effect(plan, coder, db))
+            _estimate(coder.name, forecast(plan, coder), smallest_effect(plan, coder, db))
             for coder in settings.models
         ]
         models: list[Model] = [*settings.models]
@@ -90,45 +87,6 @@ def _estimate(name: str, usage: Forecast, smallest_effect: float | None) -> Esti
         for value in (usage.usd, usage.most_usd, smallest_effect)
     )
     return Estimate(name, *usage[:3], usd, most_usd, round(usage.seconds), effect, basis)
-
-
-def _smallest_effect(plan: Plan, coder: Coder, db: duckdb.DuckDBPyConnection) -> float | None:
-    """For `solved`, and for the level that is hardest to measure."""
-    settings = plan.study.settings
-    levels = [
-        (f.name, level) for f in plan.study.factors for level in f.levels if level != f.reference
-    ]
-    if not levels or len(plan.slots) < MIN_PROBLEMS:
-        return None
-    planned = [
-        PlannedPrompt(
-            slot.problem.problem_id, slot.assignment.levels, slot.assignment.is_combination
-        )
-        for slot in plan.all_slots()
-    ]
-    assumed = Noise(_PROMPT_VARIANCE + _SAMPLE_VARIANCE / settings.design.samples, _EFFECT_VARIANCE)
-    pilot = _observations(db, coder)
-    noise = noise_of_pilot(list(pilot[0]), levels, pilot[1]) or assumed
-    n_metrics = list(built_in_columns().values()).count("metric")
-    effects = smallest_effects(
-        planned, levels, noise, len(settings.models) * len(levels) * n_metrics
-    )
-    # Plain rephrasing has one prompt in each problem, however large the design is.
-    chosen = [
-        e for e, (factor, _) in zip(effects, levels, strict=True) if e and factor != REPHRASED
-    ]
-    return max(chosen, default=None)
-
-
-def _observations(
-    db: duckdb.DuckDBPyConnection, coder: Coder
-) -> tuple[list[PlannedPrompt], list[float]]:
-    if "marts.observations" not in tables_in(db, "marts"):
-        return [], []
-    query = "from marts.observations where model = ? and solved is not null order by problem_id"
-    rows = db.sql(query, params=[coder.name]).to_arrow_table().to_pylist()
-    prompts = [PlannedPrompt(row["problem_id"], row, row["is_combination"]) for row in rows]
-    return prompts, [row["solved"] for row in rows]
 
 
 def _notes(plan: Plan, estimates: list[Estimate], spent: float) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ingest.experiment.collection import collect
 from ingest.experiment.ledger import Ledger
+from ingest.experiment.live import Listener
 from ingest.experiment.plan import Plan
 from ingest.extraction.stage import extract_missing
 from ingest.grading.pool import Pool
@@ -20,6 +21,7 @@ from ingest.study.loading import load_study
 from ingest.study.settings import Coder, Grading
 from promptcause.workflows.edge_rules import edge_rules
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs
+from promptcause.workflows.overlap import Overlap
 from promptcause.workflows.publishing import publish
 from promptcause.workflows.run_record import record_run
 from promptcause.workflows.stages import STAGES
@@ -31,7 +33,9 @@ from warehouse.locks import writer_lock
 from warehouse.progress import Progress
 from warehouse.spool import Spool
 
-Ask = Callable[[Plan, list[str], Sequence[Coder], Ledger, Progress], ExplainedError | None]
+Ask = Callable[
+    [Plan, list[str], Sequence[Coder], Ledger, Progress, Listener | None], ExplainedError | None
+]
 
 
 def run_study(
@@ -74,8 +78,8 @@ def run_study(
                 can_grade, pilot
             )
             # dbt and the analysis work from the tables alone, and need the memory.
-            pools.close()
-            del inputs
+            stack.close()
+            del inputs, pools
             is_whole = shortfall is None and pilot is None and stages == STAGES
             publish(
                 study,
@@ -163,7 +167,9 @@ class _Ingestion:
             ledger = Ledger(db, run_id, self._settings.budget.max_usd, plan.replies)
         asked = list(plan.slots)[:pilot]
         coders = models if "generate" in self._stages else []
-        shortfall = self._ask(plan, asked, coders, ledger, progress)
+        with Overlap(db, plan, standings, self._pools, progress) as overlap:
+            listener = overlap.add if "grade" in self._stages else None
+            shortfall = self._ask(plan, asked, coders, ledger, progress, listener)
         with progress.step("Listing the samples"):
             # A pilot limits what is asked for. It hides nothing that earlier runs have paid for.
             others = list(plan.slots)[len(asked) :]
