@@ -59,7 +59,7 @@ def test_results_are_those_of_a_run_without_it(study, server, quick, monkeypatch
     def measure(db, *rest):
         measuring.measure_missing(db, *rest)
         counts = "select count(*), (select count(*) from raw.samples) from raw.similarities"
-        seen.append(db.cursor().sql(counts).fetchone())
+        seen.extend(db.cursor().sql(counts).fetchall())
         measured.set()
 
     monkeypatch.setattr(overlap, "measure_missing", measure)
