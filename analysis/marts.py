@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import duckdb
+import numpy as np
 
-from analysis.study import REPHRASED, Bools, Level, Measure, Observations, Study, Texts
-from warehouse.schema import identifier
+from analysis.picked import Picked
+from analysis.study import REPHRASED, Bools, Floats, Level, Measure, Observations, Study, Texts
+from warehouse.schema import identifier, literal
 
 GRAPH_TABLES = ("marts.observations", "marts.factors", "marts.dictionary", "marts.prompt_features")
 OTHER_TABLES = (
@@ -16,6 +18,7 @@ OTHER_TABLES = (
     "marts.problems",
     "marts.missing_prompts",
 )
+_FEATURES_AT_ONCE = 64
 
 # Problems are numbered across all models, so that two models can be paired by problem.
 _NUMBERED_PROBLEMS = """(
@@ -62,13 +65,13 @@ def read_study(db: duckdb.DuckDBPyConnection) -> Study:
         from marts.problems join {_NUMBERED_PROBLEMS} using (problem_id)
         where difficulty is not null
     """).fetchall()
+    shared = _read_features(db, features)
     return Study(
         [Level(*level) for level in levels],
         features,
         metrics,
-        {model: _read_observations(db, model, features, metrics) for (model,) in models},
+        {model: _read_observations(db, model, shared, metrics) for (model,) in models},
         dict(difficulties),
-        {key: each for metric in metrics for key, each in _read_sampling_variances(db, metric)},
     )
 
 
@@ -76,7 +79,7 @@ def read_samples(db: duckdb.DuckDBPyConnection) -> Samples:
     factors = _read_factors(db)
     selected = ["p.model", "p.finish_reason", "p.ungraded_reason"]
     selected += [f"o.{identifier(factor)}" for factor in factors]
-    models, finish_reasons, ungraded_reasons, *levels = _columns(
+    models, finish_reasons, ungraded_reasons, *levels = read_columns(
         db,
         [f"{column}::varchar" for column in selected],
         """from marts.programs as p
@@ -92,7 +95,7 @@ def read_rephrasings(db: duckdb.DuckDBPyConnection) -> Rephrasings:
     factors = [factor for factor in _read_factors(db) if factor in planned]
     levels = "".join(f", {identifier(name)}::varchar as f{i}" for i, name in enumerate(factors))
     arrived = f"{REPHRASED} = 'yes'" if REPHRASED in factors else "false"
-    is_missing, reasons, *columns = _columns(
+    is_missing, reasons, *columns = read_columns(
         db,
         ["is_missing", "reason", *(f"f{i}" for i in range(len(factors)))],
         f"""from (
@@ -124,89 +127,58 @@ def _read_measures(db: duckdb.DuckDBPyConnection, kind: str) -> list[Measure]:
     return [Measure(*row) for row in rows]
 
 
+def _read_features(db: duckdb.DuckDBPyConnection, features: Sequence[Measure]) -> dict[str, Floats]:
+    """Return each feature by its prompt's `rowid`, and last a NaN for a prompt without a row."""
+    names = [feature.name for feature in features]
+    [row_ids] = read_columns(db, ["rowid"], "from marts.prompt_features")
+    values = np.full((len(names), row_ids.max(initial=-1) + 2), np.nan)
+    for start in range(0, len(names), _FEATURES_AT_ONCE):
+        some = [f"{identifier(name)}::double" for name in names[start : start + _FEATURES_AT_ONCE]]
+        row_ids, *columns = read_columns(db, ["rowid", *some], "from marts.prompt_features")
+        values[start : start + len(some), row_ids] = columns
+    return dict(zip(names, values, strict=True))
+
+
 def _read_observations(
     db: duckdb.DuckDBPyConnection,
     model: str,
-    features: Sequence[Measure],
+    features: Mapping[str, Floats],
     metrics: Sequence[Measure],
 ) -> Observations:
     factors = _read_factors(db)
     levels = [f"o.{identifier(factor)}::varchar" for factor in factors]
-    numbers = {feature.name: f"f.{identifier(feature.name)}::double" for feature in features}
-    numbers |= {metric.name: f"o.{identifier(metric.name)}::double" for metric in metrics}
+    numbers = {metric.name: f"o.{identifier(metric.name)}::double" for metric in metrics}
     block = ", ".join(["o.problem_id", *(f"{level} is null" for level in levels)])
-    problems, blocks, is_combination, *rest = _columns(
+    problems, blocks, is_combination, prompts, *rest = read_columns(
         db,
         [
             "numbered.number",
             f"dense_rank() over (order by {block})",
             "coalesce(o.is_combination, false)",
+            "coalesce(f.rowid, -1)",
             *levels,
             *numbers.values(),
         ],
         f"""from marts.observations as o
         join {_NUMBERED_PROBLEMS} as numbered on numbered.problem_id = o.problem_id
         left join marts.prompt_features as f on f.prompt_id = o.prompt_id
-        where o.model = ?
+        where o.model = {literal(model)}
         order by {block}, o.prompt_id""",
-        [model],
     )
+    own = Picked.whole(dict(zip(numbers, rest[len(factors) :], strict=True)), len(prompts))
     return Observations(
         problems,
         blocks,
         is_combination,
         dict(zip(factors, rest[: len(factors)], strict=True)),
-        dict(zip(numbers, rest[len(factors) :], strict=True)),
+        Picked([(features, prompts), *own.parts]),
     )
 
 
-def _read_sampling_variances(
-    db: duckdb.DuckDBPyConnection, metric: Measure
-) -> list[tuple[tuple[str, str], float]]:
-    """Estimate, per model, how much an observation would vary if its samples were drawn again.
-
-    An imported metric has no value per sample in the marts. If it is a yes or a no, its mean is
-    enough. With one sample there is no estimate.
-    """
-    name = identifier(metric.name)
-    has_samples = metric.name in db.table("marts.program_metrics").columns
-    value = f"m.{name}" if has_samples else "null::double"
-    variances = db.sql(f"""
-        with samples as (
-            select prompt_id, model, n_samples, o.{name} as mean, avg(s.value) as mean_of_samples,
-                var_samp(s.value order by s.value) / count(s.value) as variance
-            from (
-                select p.prompt_id, p.model, if(isfinite({value}), {value}, null) as value
-                from marts.programs as p left join marts.program_metrics as m using (program_id)
-            ) as s
-            join marts.observations as o using (prompt_id, model)
-            where isfinite(o.{name})
-            group by prompt_id, model, n_samples, o.{name}
-        )
-        select model, favg(
-            case
-                when abs(mean - mean_of_samples) <= 1e-9 * abs(mean) then variance
-                when {metric.is_share} and n_samples > 1 then mean * (1 - mean) / (n_samples - 1)
-            end order by prompt_id
-        ) as variance
-        from samples
-        group by model
-        -- A share that is no count of samples is not a yes or a no.
-        having bool_and(
-            coalesce(abs(mean - mean_of_samples) <= 1e-9 * abs(mean), false)
-            or abs(mean * n_samples - round(mean * n_samples)) < 1e-9
-        )
-    """).fetchall()
-    return [((model, metric.name), each) for model, each in variances if each is not None]
-
-
-def _columns(
-    db: duckdb.DuckDBPyConnection,
-    expressions: Sequence[str],
-    source: str,
-    parameters: Sequence[object] = (),
+def read_columns(
+    db: duckdb.DuckDBPyConnection, expressions: Sequence[str], source: str
 ) -> list[Any]:
     """Return one array per expression. NULL becomes NaN among numbers and None among texts."""
     selected = ", ".join(f"{expression} as _{i}" for i, expression in enumerate(expressions))
-    table = db.sql(f"select {selected} {source}", params=parameters).to_arrow_table()
+    table = db.sql(f"select {selected} {source}").to_arrow_table()
     return [column.to_numpy() for column in table.columns]

@@ -1,7 +1,7 @@
 """The analysis stage: read the marts, estimate, write the results."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import duckdb
@@ -9,6 +9,7 @@ import duckdb
 from analysis import checks, findings, marts, results
 from analysis.balance import check_balance
 from analysis.baselines import baseline_finder
+from analysis.cores import in_processes, in_threads, one_thread_for_algebra
 from analysis.differences import compare_models
 from analysis.effects import Effect, estimate_effects
 from analysis.feature_effects import FeatureEffect, estimate_feature_effects
@@ -18,6 +19,7 @@ from analysis.graph.rules import NO_RULES, EdgeRules
 from analysis.graph_fit import GraphFit, measure_fit
 from analysis.mediation import explain_findings
 from analysis.narration import Narrator
+from analysis.sampling_noise import read_sampling_variances
 from analysis.study import Check, Study
 from analysis.subgroups import estimate_subgroups
 from analysis.whatif import tables as whatif_tables
@@ -45,15 +47,20 @@ def analyse(
     if keys.is_current(db, "analysis", _key(db, all_inputs, outputs)):
         return
 
-    study = marts.read_study(db)
-    prepared = {model: prepare(model, study, rules) for model in study.models}
-    if not keys.is_current(db, "graph", _key(db, graph_inputs, results.GRAPH_TABLES)):
-        results.write_graphs(db, _learn_graphs(prepared, progress, discovery, seed))
-        keys.mark_current(db, "graph", _key(db, graph_inputs, results.GRAPH_TABLES))
-    effects = estimate_effects(study)
-    slopes = _weigh_graphs(db, study, prepared, effects, progress, seed)
-    _report(db, study, prepared, effects, slopes)
-    store_whatif(db, study, prepared, effects, slopes, seed)
+    with one_thread_for_algebra():
+        with progress.step("Estimating effects"):
+            study = marts.read_study(db)
+            study = replace(study, sampling_variances=dict(read_sampling_variances(db, study)))
+            effects = estimate_effects(study)
+            prepared = {model: prepare(model, study, rules) for model in study.models}
+        if not keys.is_current(db, "graph", _key(db, graph_inputs, results.GRAPH_TABLES)):
+            results.write_graphs(db, _learn_graphs(prepared, progress, discovery, seed))
+            keys.mark_current(db, "graph", _key(db, graph_inputs, results.GRAPH_TABLES))
+        slopes = _weigh_graphs(db, study, prepared, effects, progress, seed)
+        with progress.step("Writing findings"):
+            _report(db, study, prepared, effects, slopes)
+        with progress.step("Preparing what-ifs"):
+            store_whatif(db, study, prepared, effects, slopes, seed)
     keys.mark_current(db, "analysis", _key(db, all_inputs, outputs))
 
 
@@ -68,9 +75,12 @@ def _learn_graphs(
 ) -> dict[str, Graph]:
     learnable = {model: each.data for model, each in prepared.items() if each.data}
     graphs = {}
-    with progress.stage("Learning graphs", len(learnable)) as advance:
-        for model, data in learnable.items():
-            graphs[model] = learn_graph(data, discovery, seed)
+    with progress.stage("Learning graphs", len(learnable)) as advance, in_processes() as spread:
+        found = in_threads(
+            lambda data: learn_graph(data, discovery, seed, spread), learnable.values()
+        )
+        for model, graph in zip(learnable, found, strict=True):
+            graphs[model] = graph
             advance(note=model)
     return graphs
 
@@ -85,15 +95,20 @@ def _weigh_graphs(
 ) -> list[FeatureEffect]:
     """Write what each graph's features do and how well they predict, and return the former."""
     learned = {model: each.data for model, each in prepared.items() if each.data}
+    edges = {model: results.read_edges(db, model) for model in learned}
+
+    def weigh(model: str) -> tuple[list[FeatureEffect], list[GraphFit]]:
+        drawn = {name for edge in edges[model] for name in edge}
+        features = [feature.name for feature in study.features if feature.name in drawn]
+        found = estimate_feature_effects(model, study, learned[model], edges[model], effects, seed)
+        return list(found), list(measure_fit(model, study, features, seed))
+
     slopes: list[FeatureEffect] = []
     fits: list[GraphFit] = []
     with progress.stage("Weighing features", len(learned)) as advance:
-        for model, data in learned.items():
-            edges = results.read_edges(db, model)
-            drawn = {name for edge in edges for name in edge}
-            features = [feature.name for feature in study.features if feature.name in drawn]
-            slopes += estimate_feature_effects(model, study, data, edges, effects, seed)
-            fits += measure_fit(model, study, features, seed)
+        for model, (its_slopes, its_fits) in zip(learned, in_threads(weigh, learned), strict=True):
+            slopes += its_slopes
+            fits += its_fits
             advance(note=model)
     results.write_feature_effects(db, slopes)
     results.write_graph_fit(db, fits)

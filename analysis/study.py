@@ -7,6 +7,8 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.picked import Picked
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
@@ -87,11 +89,11 @@ class Observations:
             self.blocks[keep],
             self.is_combination[keep],
             {name: column[keep] for name, column in self.factors.items()},
-            {name: column[keep] for name, column in self.values.items()},
+            Picked.whole(self.values, len(self)).where(keep),
         )
 
     def only(self, *names: str) -> Self:
-        """Drop the other features and metrics, since copying hundreds of them is slow."""
+        """Drop the other features and metrics."""
         return replace(self, values={name: self.values[name] for name in names})
 
     def complete(self, *names: str) -> Self:

@@ -7,3 +7,7 @@ promptcause:
       path: "{{ env_var('PROMPTCAUSE_DRAFT', env_var('PROMPTCAUSE_STUDY')) }}/warehouse.duckdb"
       schema: marts
       threads: 2
+      # DuckDB spills to disk beyond this. promptcause sets both from warehouse/engine.py.
+      config_options:
+        memory_limit: "{{ env_var('PROMPTCAUSE_MEMORY_LIMIT', '4GB') }}"
+        threads: "{{ env_var('PROMPTCAUSE_THREADS', '4') }}"

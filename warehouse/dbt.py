@@ -11,9 +11,12 @@ from typing import Any
 from warehouse import dbt_cache
 from warehouse.dictionary import DBT_PROJECT
 from warehouse.draft import Draft, WorkingCopy
+from warehouse.engine import bounded_settings
 from warehouse.errors import CheckError, DiskFullError, UserError, tells_of_a_full_disk
 from warehouse.feature_sql import store_feature_sql
 from warehouse.own_models import LINK_FOLDER, PACKAGE, WAY_BACK, link_own_models
+from warehouse.schema import FILE_NAME
+from warehouse.slim_imports import leaving_out
 
 _QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-write-json")
 # Unit tests say nothing about one study's data.
@@ -57,8 +60,9 @@ def run_dbt(draft: WorkingCopy, arguments: Sequence[str]) -> Any:
         cache = dbt_cache.cache_file(project_files()) if is_ours else None
 
     with _environment(draft, target):
-        from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-        from dbt.cli.main import dbtRunner
+        with leaving_out("rfc3987_syntax"):  # an optional grammar of jsonschema's
+            from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+            from dbt.cli.main import dbtRunner
 
         manifest = cache and dbt_cache.load_manifest(cache)
         try:
@@ -118,12 +122,14 @@ def _own_models_error(messages: list[str], study: Path) -> UserError:
 @contextmanager
 def _environment(draft: WorkingCopy, target: Path) -> Iterator[None]:
     """Point dbt at the draft, whatever the user's shell has set up for other dbt projects."""
-    before = dict(os.environ)
+    before, limits = dict(os.environ), bounded_settings(draft.folder / FILE_NAME)
     for name in [name for name in os.environ if name.startswith("DBT_")]:
         del os.environ[name]
     os.environ.update(
         PROMPTCAUSE_STUDY=str(draft.study_folder),
         PROMPTCAUSE_DRAFT=str(draft.folder),
+        PROMPTCAUSE_MEMORY_LIMIT=limits["memory_limit"],
+        PROMPTCAUSE_THREADS=limits["threads"],
         DBT_PROJECT_DIR=str(DBT_PROJECT),
         DBT_PROFILES_DIR=str(DBT_PROJECT),
         DBT_TARGET_PATH=str(target),

@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 import duckdb
 
+from warehouse.engine import bounded_settings
 from warehouse.errors import DiskFullError, ExplainedError, StoppedError, explaining_a_full_disk
 from warehouse.locks import hold_still
 from warehouse.reading import read
@@ -148,6 +149,8 @@ class Draft(WorkingCopy):
 def _connect(path: Path) -> duckdb.DuckDBPyConnection:
     db = duckdb.connect(path)
     db.execute("set enable_progress_bar = false")
+    for name, value in bounded_settings(path).items():
+        db.execute(f"set {name} = {literal(value)}")
     migrate(db)
     return db
 

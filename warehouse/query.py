@@ -20,6 +20,7 @@ def user_query(
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """Yield the query's open result. A fault in it, also while rows are fetched, is the user's."""
     with read(path, {**_NO_EXTENSIONS, **(settings or {})}) as db:
+        _search_the_marts(db)
         try:
             statements = db.extract_statements(sql)
             # Though read-only, the file could be detached and attached again, or copied over.
@@ -29,12 +30,17 @@ def user_query(
                 )
             yield db.execute(sql)
         except duckdb.Error as error:
-            fix = (
-                "correct it. It can only read this warehouse, whose tables `show all tables` lists."
-            )
+            fix = "correct it. It can only read this warehouse, whose tables `show tables` lists."
             if isinstance(error, duckdb.CatalogException) and not tables_in(db, "results"):
                 fix += " No run has finished yet, so `marts` and `results` may be empty."
             raise UserError(f"the query failed: {error}", where=path, fix=fix) from error
+
+
+def _search_the_marts(db: duckdb.DuckDBPyConnection) -> None:
+    """Let `show tables` list the marts and results, and a query name them without a schema."""
+    schemas = [schema for schema in ("marts", "results") if tables_in(db, schema)]
+    path = ",".join(f"warehouse.{schema}" for schema in ["main", *schemas])
+    db.execute(f"set search_path = '{path}'")
 
 
 def _cannot_write_a_file(statement: duckdb.Statement) -> bool:

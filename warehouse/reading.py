@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from warehouse.engine import bounded_settings
 from warehouse.errors import StoppedError, UserError
 from warehouse.schema import FILE_NAME, literal, refuse_newer_format
 
@@ -31,9 +32,12 @@ def find_warehouse(target: Path) -> Path:
 def read(
     path: Path, settings: Mapping[str, str] | None = None
 ) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Connect for a moment. The connection can write nothing and can read no other file."""
+    """Connect for a moment. The connection can write nothing and can read no other file.
+
+    `settings` take the place of our limits on memory and threads.
+    """
     # A process caches databases by path, so connecting directly could show a replaced file.
-    with duckdb.connect(config={**(settings or {})}) as db:
+    with duckdb.connect(config={**(settings or bounded_settings(path))}) as db:
         _attach(db, path)
         db.execute("use warehouse; set enable_external_access = false")
         db.execute("set lock_configuration = true")

@@ -75,7 +75,7 @@ class GraphData:
         differs between problems. This score test cannot exceed the number of problems that agree.
         """
         parents, count = tested + given, len(tested)
-        inverse = np.linalg.inv(self.moments[parents][:, parents])
+        inverse = np.linalg.inv(self.moments[np.ix_(parents, parents)])
         coefficients = inverse @ self.moments[parents, target]
         columns = self.columns.T[parents]
         own_parts = (inverse[:count] / inverse.diagonal()[:count, None]) @ columns

@@ -1,12 +1,14 @@
 """Learning a graph in two steps, and keeping the edges that most resamples agree on."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
+from analysis.cores import Spread
 from analysis.graph.data import GraphData
 from analysis.graph.direction import open_directions
 from analysis.graph.rules import Node
@@ -18,6 +20,7 @@ _Votes = Mapping[tuple[Node, Node], float]
 
 _STARTS = 4
 _RESAMPLES = 40
+_WORTH_SPREADING = 50  # candidate nodes
 _MIN_CONFIDENCE = 0.5
 _STAND_IN = 0.9  # correlation within problems
 
@@ -48,9 +51,15 @@ class Graph:
     stand_ins: Mapping[Node, Sequence[Node]]  # features so alike that a node speaks for them
 
 
-def learn_graph(candidates: GraphData, discovery: Discovery, seed: int) -> Graph:
+def learn_graph(
+    candidates: GraphData, discovery: Discovery, seed: int, spread: Spread = map
+) -> Graph:
     """Screen the features, learn the edges into them, then those into metrics, and bootstrap."""
     start_rng, resample_rng = np.random.default_rng(seed % 2**64).spawn(2)
+    if len(candidates.nodes) < _WORTH_SPREADING:
+        spread = map
+    resamples = [candidates.resampled(resample_rng) for _ in range(_RESAMPLES)]
+    screenings = spread(screen_features, resamples)  # They go on while DiBS loads and runs.
     screened = screen_features(candidates)
     data = candidates.with_features(screened)
     order = [
@@ -59,7 +68,8 @@ def learn_graph(candidates: GraphData, discovery: Discovery, seed: int) -> Graph
         for node in _best_order(data, tier, discovery, start_rng)
     ]
     speakers = _speakers(candidates, screened)
-    votes = _bootstrap(candidates, order, speakers, resample_rng)
+    chosen = [[*{speakers.get(i, i) for i in each}] for each in screenings]
+    votes = _tally(spread(partial(_vote, order), list(zip(resamples, chosen, strict=True))))
     edges = _edges(candidates, votes)
     stand_ins = defaultdict(list)
     for feature, speaker in speakers.items():
@@ -99,30 +109,29 @@ def _speakers(candidates: GraphData, screened: list[int]) -> dict[int, int]:
     }
 
 
-def _bootstrap(
-    candidates: GraphData,
-    order: Sequence[Node],
-    speakers: Mapping[int, int],
-    rng: np.random.Generator,
-) -> _Votes:
-    """Screen and search each resample of the problems, starting from the best order.
+def _vote(order: Sequence[Node], screened: tuple[GraphData, list[int]]) -> _Votes:
+    """Search one resample of the problems, starting from the best order.
 
     An edge that the resample cannot point gives half a vote to each direction.
     """
+    resample, features = screened
+    data = resample.with_features(features)
     ranks = {node: rank for rank, node in enumerate(order)}
+    edges = np.zeros_like(data.allowed)
+    for tier in _learned_tiers(data):
+        search = OrderSearch(data, tier)
+        start = sorted((ranks.get(data.nodes[node], len(order)), node) for node in tier)
+        edges |= search.edges(search.refine([node for _, node in start]))
+    is_open = open_directions(edges, data.allowed)
+    shares = edges - is_open / 2 + is_open.T / 2
+    return {(data.nodes[i], data.nodes[j]): float(shares[i, j]) for i, j in np.argwhere(shares)}
+
+
+def _tally(ballots: Iterable[_Votes]) -> _Votes:
     votes: dict[tuple[Node, Node], float] = defaultdict(float)
-    for _ in range(_RESAMPLES):
-        resample = candidates.resampled(rng)
-        data = resample.with_features([*{speakers.get(i, i) for i in screen_features(resample)}])
-        edges = np.zeros_like(data.allowed)
-        for tier in _learned_tiers(data):
-            search = OrderSearch(data, tier)
-            start = sorted((ranks.get(data.nodes[node], len(order)), node) for node in tier)
-            edges |= search.edges(search.refine([node for _, node in start]))
-        is_open = open_directions(edges, data.allowed)
-        shares = edges - is_open / 2 + is_open.T / 2
-        for source, target in np.argwhere(shares):
-            votes[data.nodes[source], data.nodes[target]] += float(shares[source, target])
+    for ballot in ballots:
+        for pair, share in ballot.items():
+            votes[pair] += share
     return {pair: count / _RESAMPLES for pair, count in votes.items()}
 
 

@@ -67,9 +67,9 @@ class ParentFinder:
 
     def _explore(self, parents: NodeSet) -> _Options:
         """Score a set of parents and every set one step away from it."""
-        data, target, given = self._data, self._target, members(parents)
-        cross = data.moments[given]
-        inverse = np.linalg.inv(cross[:, given])
+        data, target, given = self._data, self._target, np.array(members(parents), dtype=np.intp)
+        cross = data.moments.take(given, axis=0)
+        inverse = np.linalg.inv(cross.take(given, axis=1))
         fitted = inverse @ cross
         variances = data.moments.diagonal() - (cross * fitted).sum(axis=0)
         covariances = data.moments[target] - cross[:, target] @ fitted
@@ -80,15 +80,15 @@ class ParentFinder:
 
         variances[given] = np.inf
         gains = covariances**2 / variances * self._allowed
-        paying = np.flatnonzero(gains > noise * (1 - 1 / break_even) * 1.001)
-        additions = [1 << node for node in paying[np.argsort(-gains[paying])].tolist()]
+        [paying] = (gains > noise * (1 - 1 / break_even) * 1.001).nonzero()
+        additions = [1 << node for node in paying[(-gains[paying]).argsort()].tolist()]
 
         removal = 0
-        if given:
+        if parents:
             losses = fitted[:, target] ** 2 / inverse.diagonal()
             losses[self._is_required[given]] = np.inf
-            if losses.min() < noise * (break_even - 1) * 0.999:
-                removal = 1 << given[losses.argmin()]
+            if losses[weakest := losses.argmin()] < noise * (break_even - 1) * 0.999:
+                removal = 1 << int(given[weakest])
         score = -data.degrees_of_freedom * math.log(noise) - data.threshold * len(given)
         self._options[parents] = _Options(score, additions, removal)
         return self._options[parents]

@@ -4,20 +4,31 @@ We use dibs-lib's joint inference with a likelihood of our own. It reads the cor
 its cost does not grow with rows, and forbidden edges explain nothing, so tiers hold throughout.
 """
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from dibs.inference import JointDiBS
+import platformdirs
 
 from analysis.graph.data import GraphData
 from analysis.study import Floats
+from warehouse.slim_imports import leaving_out
+
+with leaving_out("dibs.utils.visualize", "igraph"):  # They load Matplotlib and IPython.
+    from dibs.inference import JointDiBS
+
+# Compiling takes longer than running, and the program is the same for every study.
+jax.config.update(
+    "jax_compilation_cache_dir", str(platformdirs.user_cache_path("promptcause") / "jax")
+)
 
 _STEPS = 400
 _SIZE_STEP = 16  # graphs are padded to a few sizes, since each size takes seconds to compile
 _MIN_SIZE = 32
+_ONE_AT_A_TIME = threading.Lock()  # or each model's thread would compile the same program
 
 
 @dataclass(frozen=True)
@@ -65,9 +76,10 @@ def sample_particles(
     moments[:used, :used] = data.moments[:used, :used]
     mask[:used, tier] = data.allowed[:used, tier]
     key = jax.random.key(rng.integers(2**31))
-    particles = _sample(
-        key, moments, mask, float(data.degrees_of_freedom), data.threshold, count, steps
-    )
+    with _ONE_AT_A_TIME:
+        particles = _sample(
+            key, moments, mask, float(data.degrees_of_freedom), data.threshold, count, steps
+        )
     return np.asarray(particles, dtype=np.float64)[:, :used, :used]
 
 

@@ -161,18 +161,21 @@ def _within_problems(
         else:
             left_out.setdefault(_RARELY_VARIES, []).append(node.name)
 
-    matrix = as_columns(list(columns.values()), len(rows))
-    matrix = residuals(matrix / np.linalg.norm(matrix, axis=0), design[:, ~is_node])
+    candidates = list(columns)
+    matrix = as_columns([columns.pop(node) for node in candidates], len(rows))
+    matrix /= np.linalg.norm(matrix, axis=0)
+    matrix = residuals(matrix, design[:, ~is_node])
     lengths = np.linalg.norm(matrix, axis=0)
     remains = lengths > _NOTHING_LEFT
     nodes = []
-    for node, has_variation in zip(columns, remains, strict=True):
+    for node, has_variation in zip(candidates, remains, strict=True):
         if has_variation:
             nodes.append(node)
         else:
             left_out.setdefault("fixed by the levels", []).append(node.name)
     freedom = max(len(rows) - len(blocks) - int(design[:, ~is_node].any(axis=0).sum()), 1)
-    matrix = np.asfortranarray(matrix[:, remains] / lengths[remains])
+    matrix = np.asfortranarray(matrix[:, remains])
+    matrix /= lengths[remains]
     return GraphData(
         nodes,
         matrix,

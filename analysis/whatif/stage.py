@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import duckdb
 
+from analysis.cores import in_threads
 from analysis.effects import Effect
 from analysis.feature_effects import FeatureEffect
 from analysis.graph.data import GraphData
@@ -30,14 +31,14 @@ def store_whatif(
     seed: int,
 ) -> None:
     computable = computable_features(db)
-    fitted = {}
-    for model in study.models:
-        structure = tables.read_structure(db, model, [each.name for each in study.features])
-        own_slopes = [slope for slope in slopes if slope.model == model]
-        fitted[model] = fit_whatif(
-            model, study, prepared[model].data, structure, effects, own_slopes, computable, seed
-        )
-    tables.write(db, fitted)
+    features = [each.name for each in study.features]
+    structures = {model: tables.read_structure(db, model, features) for model in study.models}
+
+    def fit(model: str) -> tables.Fitted:
+        data, own = prepared[model].data, [slope for slope in slopes if slope.model == model]
+        return fit_whatif(model, study, data, structures[model], effects, own, computable, seed)
+
+    tables.write(db, dict(zip(study.models, in_threads(fit, study.models), strict=True)))
 
 
 def fit_whatif(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 import analysis
+from analysis.cores import one_thread_for_algebra
 from analysis.effects import FALSE_DISCOVERY_RATE
 from analysis.marts import GRAPH_TABLES, read_study
 from analysis.optimise import advice
@@ -72,7 +73,8 @@ class Adviser:
     def compare(self, model: str, metric: str, guards: Sequence[str]) -> Comparison:
         confirmations = read_confirmations(self._db, model, self.held_out)
         guarded = [self.metrics[guard] for guard in guards]
-        return self._optimiser(model).compare(self.metrics[metric], guarded, confirmations)
+        with one_thread_for_algebra():
+            return self._optimiser(model).compare(self.metrics[metric], guarded, confirmations)
 
     def rows(self, found: Comparison) -> Iterator[Recommendation]:
         for arm in (found.original, *found.rivals):

@@ -1,13 +1,17 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from analysis import cores, results, run
 from analysis import marts as inputs
-from analysis import results, run
+from analysis.graph import learn
+from warehouse.errors import StoppedError
 
 TABLES = [table.removeprefix("results.") for table in results.TABLES]
 TONES = {"tone": ["plain", "kind"]}
@@ -34,6 +38,31 @@ def test_results_do_not_depend_on_the_order_of_rows(marts, simulated, discovery)
     marts.db.execute("delete from meta.stages")
     marts.analyse(discovery)
     assert before["edges"] and snapshot(marts) == before
+
+
+def test_results_do_not_depend_on_the_number_of_cores(marts, simulated, monkeypatch):
+    study = simulated(n_problems=30)
+    study.frame = pd.concat(
+        [study.frame.assign(model=name, prompt_id=range(len(study.frame))) for name in "ab"]
+    )
+    study.fill(marts)
+    monkeypatch.setattr(learn, "_WORTH_SPREADING", 0)
+    monkeypatch.setattr(learn, "_RESAMPLES", 5)
+    monkeypatch.setattr(cores, "_start", started := Mock(wraps=cores._start))
+    found = []
+    for count in (1, 2):
+        monkeypatch.setattr(cores, "usable_cores", Mock(return_value=count))
+        marts.db.execute("delete from meta.stages")
+        marts.analyse()
+        found.append(snapshot(marts))
+    assert started.call_count == 2
+    assert found[0]["edges"] and found[0] == found[1]
+
+
+def test_a_worker_that_dies_stops_the_run_with_a_reason(monkeypatch):
+    monkeypatch.setattr(cores, "usable_cores", lambda: 2)
+    with pytest.raises(StoppedError, match="died"), cores.in_processes() as spread:
+        list(spread(os._exit, [1]))
 
 
 @pytest.mark.parametrize(

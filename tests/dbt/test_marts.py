@@ -89,6 +89,15 @@ def test_another_study_builds_without_parsing_the_project_again(study, built_stu
     assert rebuilt == built_study.rows("from marts.observations order by all")
 
 
+def test_features_are_the_same_in_batches(study, built_study):
+    with duckdb.connect(study.warehouse) as db:
+        db.execute("drop table marts.prompt_features")
+    selection = ["--select", "prompt_features", "--vars", "bytes_in_a_batch: 10"]
+    assert main(["dbt", str(study.path), "run", *selection]) == 0
+    query = "from marts.prompt_features order by prompt_id"
+    assert study.rows(query) == built_study.rows(query)
+
+
 def test_the_parsed_project_is_not_used_once_edited_or_damaged(tmp_path):
     (model := tmp_path / "model.sql").write_text("select 1")
     before = dbt_cache.cache_file([*project_files(), model])

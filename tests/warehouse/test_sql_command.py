@@ -1,10 +1,13 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 
 import pytest
 
 from promptcause.cli import main
+from tests.support.studies import ROOT
 from warehouse.draft import Draft
 
 
@@ -60,6 +63,26 @@ def test_a_query_that_is_wrong_or_not_read_only_changes_nothing(sql, study, quer
 )
 def test_other_ways_of_reading(sql, query):
     assert sql(query)[::2] == (0, "")
+
+
+def test_show_tables_lists_the_marts_by_names_that_can_be_queried(sql):
+    assert json.loads(sql("show tables", "--format", "json")[1]) == [{"name": "t"}]
+    assert sql("from t") == sql("from marts.t")
+
+
+@pytest.mark.parametrize(("is_query", "libraries"), [(False, set()), (True, {"duckdb", "_duckdb"})])
+def test_help_and_a_query_import_no_library_but_duckdb(sql, study, is_query, libraries):
+    script = """import atexit, sys
+before = set(sys.modules)
+atexit.register(lambda: print(*set(sys.modules) - before, file=sys.stderr))
+from promptcause.cli import main
+sys.exit(main())"""
+    arguments = ["sql", study.path, "from marts.t"] if is_query else ["--help"]
+    command = [sys.executable, "-c", script, *arguments]
+    ended = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    imported = {name.partition(".")[0] for name in ended.stderr.split()}
+    others = {name for name in imported - sys.stdlib_module_names if "sysconfigdata" not in name}
+    assert others == {"promptcause", "warehouse", *libraries}
 
 
 def test_a_folder_without_a_warehouse(sql, tmp_path):

@@ -56,6 +56,6 @@ select
     len(list_intersect(prompt.words, original.words))
     / nullif(list_unique(prompt.words || original.words), 0) as word_overlap,
     {{ ratio('prompt.t_word', 'original.t_word') }} as length_ratio
-from (select distinct parse_id, original_parse_id from {{ source('raw', 'prompts') }}) as pairs
+from (select distinct parse_id, original_parse_id from {{ prompts_of_batch() }}) as pairs
 inner join texts as prompt on prompt.parse_id = pairs.parse_id
 inner join texts as original on original.parse_id = pairs.original_parse_id

@@ -7,11 +7,14 @@ unit_tests:
         format: sql
         rows: |
           from (values
-              ('mixed', ['pass', 'wrong', 'error', 'timeout'], null, 7, 0.5::double),
-              ('right', ['pass', 'pass'], null, null, null),
-              ('broken', ['error'], null, 3, null),
-              ('filtered', null, 'filtered', 0, 0)
-          ) as samples (program_id, outcomes, missing_reason, output_tokens, cost_usd)
+              ('mixed', 4, 1, 1, 1, 1, null, 7, 0.5::double),
+              ('right', 2, 2, 0, 0, 0, null, null, null),
+              ('broken', 1, 0, 0, 1, 0, null, 3, null),
+              ('filtered', null, null, null, null, null, 'filtered', 0, 0)
+          ) as samples (
+              program_id, n_outcomes, n_pass, n_wrong, n_error, n_timeout, missing_reason,
+              output_tokens, cost_usd
+          )
       - input: ref('stg_measurements')
         format: sql
         rows: |

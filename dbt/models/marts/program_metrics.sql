@@ -1,10 +1,10 @@
 -- Grain: one row per sample.
 select
     program_id,
-    {{ share_of('pass') }} as pass_rate,
-    {{ share_of('wrong') }} as wrong_rate,
-    {{ share_of('error') }} as run_err_rate,
-    {{ share_of('timeout') }} as timeout_rate,
+    n_pass / n_outcomes as pass_rate,
+    n_wrong / n_outcomes as wrong_rate,
+    n_error / n_outcomes as run_err_rate,
+    n_timeout / n_outcomes as timeout_rate,
     (pass_rate = 1)::double as solved,
     n_errors::double as syn_err,
     gold_sim_cb,

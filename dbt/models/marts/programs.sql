@@ -6,11 +6,11 @@ select
     sample,
     response,
     code,
-    list_distinct(outcomes) = ['pass'] as passed,
+    n_pass = n_outcomes and n_outcomes > 0 as passed,
     case
         when missing_reason is not null then missing_reason
         when problem_status in ('no_tests', 'reference_fails') then problem_status
-        when outcomes is null and may_be_ungraded then 'not_graded_yet'
+        when n_outcomes is null and may_be_ungraded then 'not_graded_yet'
     end as ungraded_reason,
     request,
     served_model,

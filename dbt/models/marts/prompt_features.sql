@@ -1,25 +1,29 @@
+{{ config(materialized='table_in_batches') }}
 {% set families = [
     'surface', 'readability', 'lexical_variation', 'part_of_speech', 'entity', 'word_norm',
     'phrase', 'tree', 'coherence', 'semantic', 'task', 'code'
 ] %}
 
-with imported as (
+with prompts as (
+    select prompt_id, parse_id, original_parse_id
+    from {{ prompts_of_batch() }}
+    where missing_reason is null
+),
+
+imported as (
     select
         prompt_id
         {% for name in imported_names('feature') %}
         , avg(imported_values[{{ literal(name) }}]) as {{ identifier(name) }}
         {% endfor %}
     from {{ source('raw', 'samples') }}
+    semi join prompts using (prompt_id)
     group by prompt_id
 ),
 
 joined as (
     select *
-    from (
-        select prompt_id, parse_id, original_parse_id
-        from {{ source('raw', 'prompts') }}
-        where missing_reason is null
-    )
+    from prompts
     {% for family in families %}
     left join {{ ref(family ~ '_features') }} using (parse_id)
     {% endfor %}

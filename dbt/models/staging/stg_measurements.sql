@@ -6,7 +6,7 @@ with programs as (
         extractions.code_id,
         -- tree-sitter finds fault with some sound C++, such as macros. What has run is sound.
         problems.language != 'python'
-            and list_has_any(gradings.outcomes, ['pass', 'wrong', 'timeout']) as has_run,
+            and gradings.n_error < gradings.n_outcomes as has_run,
         problems.code_context,
         problems.scan_context,
         problems.similarity_context,
@@ -16,7 +16,7 @@ with programs as (
     inner join {{ source('raw', 'prompts') }} as prompts using (prompt_id)
     inner join {{ source('raw', 'problems') }} as problems using (problem_id)
     inner join {{ source('raw', 'extractions') }} as extractions using (extraction_id)
-    left join {{ source('raw', 'gradings') }} as gradings using (grading_context, code_id)
+    left join {{ ref('stg_gradings') }} as gradings using (grading_context, code_id)
     where extractions.code is not null
 ),
 

@@ -24,4 +24,4 @@ select
         regexp_replace(verbatim, '"{3}|''{3}|(```|~~~)(\w*\s*\n)?', ' ', 'g'), '\S(?:[^\n]*\S)?'
     ) as code_lines
 from {{ source('raw', 'parses') }}
-where parse_id in (select unnest([parse_id, original_parse_id]) from {{ source('raw', 'prompts') }})
+where parse_id in (select unnest([parse_id, original_parse_id]) from {{ prompts_of_batch() }})
