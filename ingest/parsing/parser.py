@@ -19,9 +19,12 @@ Parse = dict[str, Any]
 # No sentence runs on past a blank line, a heading or the start of a list item.
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|^[ \t]*(?:[-*•]|\d+[.)])[ \t]+|-{3,}|^#+ ", re.MULTILINE)
 # spaCy needs about 10 kB of memory a character, so a longer paragraph is parsed in pieces.
-_PIECE_OF_A_PARAGRAPH = re.compile(r"\S.{0,20000}(?=\s|$)|\S{1,20000}")
+_PIECE_OF_A_PARAGRAPH = re.compile(r"\S.{0,20000}(?=\s|$)")
+# Its tokeniser takes quadratic time on a run of punctuation, so a longer run is cut up.
+_WORD = re.compile(r"\S{1,300}")
 _LATEX = re.compile(r"\$[^$]*[^$\s]\$")
 _PARAGRAPHS_IN_A_BATCH = 32
+_LONGEST_IN_A_BATCH = 2000
 
 
 def parse_texts(texts: Sequence[str]) -> list[Parse]:
@@ -33,8 +36,10 @@ def parse_texts(texts: Sequence[str]) -> list[Parse]:
     distinct = list(dict.fromkeys(paragraph for each in paragraphs for paragraph in each))
     language = _language()
     with threadpool_limits(1, "blas"):  # The matrices are too small to gain from threads.
-        parsed = language.pipe(distinct, batch_size=_PARAGRAPHS_IN_A_BATCH)
-        documents = dict(zip(distinct, parsed, strict=True))
+        short = [each for each in distinct if len(each) <= _LONGEST_IN_A_BATCH]
+        parsed = language.pipe(short, batch_size=_PARAGRAPHS_IN_A_BATCH)
+        documents = dict(zip(short, parsed, strict=True))
+        documents |= {each: language(each) for each in distinct if each not in documents}
     return [
         {
             "prose": "\n".join(its_paragraphs),
@@ -64,7 +69,7 @@ def _language() -> "Language":
 def _paragraphs(parts: list[Part]) -> Iterator[str]:
     for part in parts:
         for paragraph in _PARAGRAPH_BREAK.split(part.text) if part.is_prose else []:
-            yield from _PIECE_OF_A_PARAGRAPH.findall(" ".join(paragraph.split()))
+            yield from _PIECE_OF_A_PARAGRAPH.findall(" ".join(_WORD.findall(paragraph)))
 
 
 def _tokens(documents: list["Doc"]) -> list[dict[str, Any]]:

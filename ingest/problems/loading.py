@@ -62,9 +62,12 @@ def _id_of(record: object, places: dict[str, str]) -> str:
     if not isinstance(record, dict):
         raise BadInputError("this record is not a JSON object.", "give one object per problem.")
     field = layout_of(record).fields[0]
-    if not isinstance(record[field], str | int) or record[field] == "":
+    given = record[field]
+    if isinstance(given, float) and given.is_integer():  # As pandas writes a column with gaps.
+        given = int(given)
+    if not isinstance(given, str | int) or given == "":
         raise BadInputError(f"`{field}` is not text or a whole number.", "give the problem an id.")
-    problem_id = storable(str(record[field]))
+    problem_id = storable(str(given))
     if problem_id in places:
         raise BadInputError(
             f"the id {problem_id!r} is already used at {places[problem_id]}.",

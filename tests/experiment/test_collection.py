@@ -214,7 +214,7 @@ def test_a_prompt_that_is_too_long_is_nobodys_failure(server, gather, fault):
 
 @pytest.mark.parametrize(
     ("answer", "reason"),
-    [(completion("Half a", "length"), "truncated"), (completion(" "), "empty"), (completion(None, "content_filter"), "filtered")],
+    [(completion("Half a", "length"), "truncated"), (completion(" "), "empty"), (completion("a" * 500_001), "prompt_too_long"), (completion(None, "content_filter"), "filtered")],
 )  # fmt: skip
 def test_a_failed_rephrasing_reaches_no_coder(server, gather, answer, reason):
     server.script = lambda body: answer if "as short as" in prompt_of(body) else able_model(body)

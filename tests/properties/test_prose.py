@@ -19,8 +19,8 @@ _PARAGRAPHS = _SENTENCES.map(lambda words: " ".join(words).capitalize() + ".")
 _DATA = st.sampled_from(["1 2", "[3, -4]", "abc def", "YES", '"a b"', "#..#", "é"])
 _EXAMPLES = st.one_of(
     st.builds(">>> add({})\n{}".format, st.integers(0, 9), _DATA),
-    st.builds("Example {}:\nInput: {}\nOutput: {}".format, st.integers(1, 9), _DATA, _DATA),
     # Whatever follows the first blank line of a sample counts as more of it.
+    st.builds("Example {}:\nInput: {}\nOutput: {}\n\n0".format, st.integers(1, 9), _DATA, _DATA),
     st.builds("-----Examples-----\nInput\n{}\n\nOutput\n{}\n\n0".format, _DATA, _DATA),
     st.builds("Sample Input 1\n{}\nSample Output 1\n{}\n\n0".format, _DATA, _DATA),
     st.builds("add({}) {} {}".format, st.integers(0, 9), st.sampled_from(["==", "➞", "=>"]), _DATA),

@@ -15,7 +15,9 @@ from ingest.experiment.rephrasing import ProtectedText
 from ingest.extraction.answer import extract_code
 from ingest.inputs import load_inputs
 from ingest.limits import DIGITS, NESTING, PROMPT, REPLY, TEXT, Limit
+from ingest.parsing.parser import _paragraphs
 from ingest.problems.problem import Problem
+from ingest.prose import Part
 from ingest.providers.base import PromptTooLongError
 from ingest.study.loading import load_study
 from promptcause.cli import main
@@ -146,6 +148,10 @@ def test_half_a_character_is_replaced_wherever_a_problem_has_it(load):
     assert (problem.problem_id, problem.difficulty, problem.references) == ("?", "?", ("#?",))
 
 
+def test_an_id_saved_with_a_decimal_point_is_the_same_id(load):
+    assert list(load({"p.jsonl": APPS | {"problem_id": 12.0}}).problems) == ["12"]
+
+
 @pytest.mark.parametrize(
     ("limit", "files", "place"),
     [
@@ -268,6 +274,12 @@ def test_fences_nested_a_thousand_deep():
 def test_a_rephrasing_past_the_limit():
     with pytest.raises(PromptTooLongError):
         ProtectedText(Problem("p", "Add them.", after="a")).statement_from(LONG[1:])
+
+
+def test_a_run_of_punctuation_reaches_the_parser_in_short_words():
+    pieces = _paragraphs([Part("Add " + "([" * 20_000, is_prose=True)])
+    words = [word for piece in pieces for word in piece.split()]
+    assert ("".join(words), max(map(len, words))) == ("Add" + "([" * 20_000, 300)
 
 
 def test_long_prompts_are_compared_from_both_ends():

@@ -9,6 +9,7 @@ with cells as (
         t_sent,
         lower(lemma) as noun,
         sentence,
+        sentence // 200 as run,
         max(case
             when dependency in ('nsubj', 'csubj') then 3
             when dependency in ('dobj', 'dative', 'nsubjpass') then 2
@@ -44,7 +45,8 @@ transitions as (
     group by parse_id, t_sent
 ),
 
--- Two sentences are linked when they share a noun.
+-- Two sentences are linked when they share a noun. Their pairs grow as the square of a text's
+-- length, so they are counted within runs of 200 sentences.
 links as (
     select
         parse_id,
@@ -52,7 +54,7 @@ links as (
         count(*) as nouns,
         sum(earlier.role * later.role) as weight
     from cells as earlier
-    inner join cells as later using (parse_id, noun)
+    inner join cells as later using (parse_id, noun, run)
     where later.sentence > earlier.sentence
     group by parse_id, earlier.sentence, later.sentence
 ),
