@@ -7,6 +7,7 @@ afresh and the raw rows are carried over.
 
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ import duckdb
 
 from warehouse.engine import bounded_settings
 from warehouse.errors import DiskFullError, ExplainedError, StoppedError, explaining_a_full_disk
+from warehouse.keys import is_current, mark_current
 from warehouse.locks import hold_still
 from warehouse.reading import read
 from warehouse.schema import DRAFT_FOLDER, FILE_NAME, literal, migrate, raw_tables
@@ -23,6 +25,7 @@ from warehouse.spare_room import restore_replies
 
 STATUS_FILE = Path(DRAFT_FOLDER, "status.json")
 _PUBLISH_ATTEMPTS = 3
+_SEAL = "sealed"
 
 
 class WorkingCopy:
@@ -69,6 +72,7 @@ class Draft(WorkingCopy):
     def __init__(self, study_folder: Path) -> None:
         super().__init__(study_folder, study_folder / DRAFT_FOLDER)
         self._published = study_folder / FILE_NAME
+        self._seal: int | None = None
         if self._published.exists():
             with read(self._published):  # Refuses a damaged or newer file before any work.
                 pass
@@ -94,6 +98,11 @@ class Draft(WorkingCopy):
             fix="let it finish and run again; all work so far is kept.",
         )
 
+    def seal(self) -> None:
+        """Be published with a time of change that the file itself records. See `is_sealed`."""
+        self._seal = time.time_ns()
+        mark_current(self.db, _SEAL, str(self._seal))
+
     def __enter__(self) -> "Draft":
         return self
 
@@ -112,6 +121,7 @@ class Draft(WorkingCopy):
                 raise error
 
     def _copy_published(self) -> None:
+        self._seal = None
         fresh = self.folder / "fresh.duckdb"
         _remove(fresh)  # A killed writer's.
         try:
@@ -142,8 +152,19 @@ class Draft(WorkingCopy):
         with hold_still(self._published) as old:
             if _version_of(old) != self._copied_version:
                 return False
+            if self._seal:
+                os.utime(self._path, ns=(self._seal, self._seal))
             _rename_durably(self._path, self._published)
         return True
+
+
+def is_sealed(db: duckdb.DuckDBPyConnection, path: Path) -> bool:
+    """Say, without reading its tables, that nothing has written to a file since it was sealed.
+
+    Any write moves the time of change, or is still in the log. A mere copy may break the seal too.
+    """
+    has_log = any(Path(f"{each}.wal").exists() for each in (path, path.resolve()))
+    return not has_log and is_current(db, _SEAL, str(path.stat().st_mtime_ns))
 
 
 def _connect(path: Path) -> duckdb.DuckDBPyConnection:

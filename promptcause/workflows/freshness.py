@@ -12,6 +12,7 @@ from ingest.inputs import input_files
 from ingest.parsing.norms import norm_files
 from ingest.study.loading import Study
 from warehouse.dbt import project_files
+from warehouse.draft import is_sealed
 from warehouse.errors import UserError
 from warehouse.keys import is_current, key_of, key_of_files, key_of_tables, mark_current
 from warehouse.own_models import own_model_files
@@ -52,7 +53,7 @@ def is_up_to_date(study: Study, inputs_key: str) -> bool:
         return False
     with read(path) as db:
         return "meta.stages" in tables_in(db, "meta") and is_current(
-            db, "run", _key(db, inputs_key, key_of_tables(db, _tables(db)))
+            db, "run", _key(db, inputs_key, _tables_key(db, path))
         )
 
 
@@ -71,8 +72,16 @@ def is_finished(warehouse: Path) -> bool:
     """Say whether a whole run left the tables as they are. This needs none of the study's files."""
     with read(warehouse) as db:
         return "meta.stages" in tables_in(db, "meta") and is_current(
-            db, "finished", key_of_tables(db, _tables(db))
+            db, "finished", _tables_key(db, warehouse)
         )
+
+
+def _tables_key(db: duckdb.DuckDBPyConnection, path: Path) -> str:
+    """A checksum reads every reply and outcome, which an untouched file can be spared."""
+    if is_sealed(db, path):
+        [(key,)] = db.sql("select key from meta.stages where stage = 'finished'").fetchall()
+        return str(key)
+    return key_of_tables(db, _tables(db))
 
 
 def _tables(db: duckdb.DuckDBPyConnection) -> list[str]:

@@ -31,6 +31,7 @@ def publish(
             last_step.enter_context(progress.step("Publishing"))
             if finished_inputs_key:
                 mark_up_to_date(draft.db, finished_inputs_key)
+                draft.seal()
 
         draft.publish(derive)
 

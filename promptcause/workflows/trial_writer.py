@@ -67,6 +67,7 @@ def conduct(
         derive(draft.db)
         if next(stays_up_to_date, False):
             mark_up_to_date(draft.db, inputs_key)
+            draft.seal()
 
     problems = [order.problems[key] for key in problem_ids]
     with Pools(study.settings, problems) as pools:
