@@ -28,14 +28,13 @@ def describe(
 ) -> list[Finding]:
     failed = {check.name: check.detail for check in checks if not check.passed}
     combined = _combined_factors(rows, {effect.level for effect in effects})
-    answered = rows.measured(*{effect.metric.name for effect in effects})
     findings = [
         Finding(
             _finding(
                 e,
                 baseline(e),
                 e.level.factor in combined,
-                rows.loses_some(e.level, e.metric.name, answered),
+                rows.loses_some(e.level, e.metric.name),
             ),
             e,
             explain(e),

@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 import numpy as np
 
+from analysis.measured_shares import measured_shares
 from analysis.picked import Picked
 from analysis.study import REPHRASED, Bools, Floats, Level, Measure, Observations, Study, Texts
 from warehouse.schema import identifier, literal
@@ -148,6 +149,8 @@ def _read_observations(
     factors = _read_factors(db)
     levels = [f"o.{identifier(factor)}::varchar" for factor in factors]
     numbers = {metric.name: f"o.{identifier(metric.name)}::double" for metric in metrics}
+    shares = measured_shares(db, model, metrics)
+    numbers |= shares.columns
     block = ", ".join(["o.problem_id", *(f"{level} is null" for level in levels)])
     problems, blocks, is_combination, prompts, *rest = read_columns(
         db,
@@ -162,6 +165,7 @@ def _read_observations(
         f"""from marts.observations as o
         join {_NUMBERED_PROBLEMS} as numbered on numbered.problem_id = o.problem_id
         left join marts.prompt_features as f on f.prompt_id = o.prompt_id
+        {shares.join}
         where o.model = {literal(model)}
         order by {block}, o.prompt_id""",
     )

@@ -118,12 +118,13 @@ class Observations:
             found |= np.isfinite(self.values[name])
         return found
 
-    def loses_some(self, level: Level, metric: str, answered: Bools) -> bool:
+    def loses_some(self, level: Level, metric: str) -> bool:
         """Say whether a level changes how often the metric can be measured, as for broken code."""
+        shares = self.values.get(SHARE_MEASURED + metric, self.measured(metric) * 1.0)
+        answered = np.isfinite(shares)
         sides = [answered & self.has(level.factor, name) for name in (level.name, level.reference)]
         if not all(side.any() for side in sides):
             return False
-        shares = self.measured(metric) * self.values.get(SHARE_MEASURED + metric, 1.0)
         here, there = (float(shares[side].mean()) for side in sides)
         return abs(here - there) > TOLERATED_GAP
 

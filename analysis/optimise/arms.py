@@ -64,7 +64,7 @@ class Optimiser:
         is_held_out = np.isin(rows.problems, held_out)
         to_choose_on = rows.where(~is_held_out) if self._is_split else rows
         self._held_out = rows.where(is_held_out) if self._is_split else rows
-        self._rows, self._answered = rows, rows.measured(*(each.name for each in study.metrics))
+        self._rows = rows
         self._chooser = Chooser(replace(study, models={model: to_choose_on}), model)
 
     def knows(self, metric: Measure) -> bool:
@@ -138,7 +138,7 @@ class Optimiser:
     def _partial(self, metric: Measure, choice: Choice) -> str | None:
         """A wording that breaks the hard programs leaves only the easy ones to be measured."""
         for level in itertools.compress(self._chooser.space.levels, choice.string):
-            if self._rows.loses_some(level, metric.name, self._answered):
+            if self._rows.loses_some(level, metric.name):
                 return f"{level.node} also changes how often the metric can be measured"
         return None
 

@@ -119,3 +119,22 @@ def test_a_metric_that_never_varies_is_said_to_vary_in_no_problem(marts, pairs):
     marts.fill(pairs.assign(score=pairs.problem_id), TONES, ["score"])
     marts.analyse()
     assert "the metric varies in none of the 60 compared" in marts.sentences()[0]
+
+
+@pytest.mark.parametrize(
+    ("reason", "is_judged"), [(None, False), ("filtered", False), ("no_reply", True)]
+)
+def test_samples_that_an_average_leaves_out_count_too(marts, pairs, reason, is_judged):
+    """Every prompt has the metric, but for `kind` only from one sample of two."""
+    marts.fill(pairs, TONES, ["score"])
+    marts.db.execute("""create or replace table marts.program_metrics as
+        select program_id, 1.0 as score from marts.programs""")
+    marts.db.execute(
+        """insert into marts.programs
+        select * replace ('lost' || program_id as program_id, ? as ungraded_reason)
+        from marts.programs where prompt_id::int % 2 = 1""",
+        [reason],
+    )
+    marts.analyse()
+    assert ("which is better" in marts.sentences()[-1]) == is_judged
+    assert ("only where it could be measured" in marts.sentences()[-1]) != is_judged
