@@ -29,12 +29,12 @@ Handle = Any
 
 
 class Agents:
-    """Make these once Ray is joined. Closing them leaves the cluster, and Ray then ends them."""
+    """Use while the cluster is joined. Ray ends them when it is left."""
 
     def __init__(self, terms: Terms, cpus: int | None) -> None:
         self._terms = terms
         self._free_cpus = int(ray.available_resources().get("CPU", 0))
-        self.size = cpus or max(1, self._free_cpus)
+        self.size = cpus or max(1, int(ray.cluster_resources().get("CPU", 0)))
         self._remote: Any = ray.remote(Agent)
         self._recruiting, self._calling = (ThreadPoolExecutor(self.size) for _ in range(2))
         self._proven: set[Handle] = set()
@@ -61,7 +61,6 @@ class Agents:
         self._end = _stopped("the run is ending")
         self._calling.shutdown(cancel_futures=True)
         self._recruiting.shutdown(cancel_futures=True)
-        ray.shutdown()
 
     def _call(self, method: str, argument: object) -> Any:
         """A result depends only on the argument, so what a lost agent held is done again."""
@@ -109,7 +108,7 @@ class Agents:
                     with self._lock:  # Nodes often have no way out to fetch it themselves.
                         files = english.model_files()
                     self._ask(agent, "install_english", files)
-            except (RayError, ExplainedError) as error:
+            except Exception as error:
                 ray.kill(agent)
                 fault = error if isinstance(error, ExplainedError) else _cannot_start(error)
                 if self._end or isinstance(error, UserError):
@@ -143,7 +142,7 @@ class Agents:
         return time.monotonic() > self._last_change + _SECONDS_OF_PATIENCE
 
 
-def _cannot_start(error: RayError) -> UserError:
+def _cannot_start(error: Exception) -> UserError:
     return UserError(
         f"promptcause does not start on one of the cluster's nodes: {last_line(error)}",
         where=WHERE,

@@ -6,6 +6,9 @@ import logging
 import os
 import signal
 import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 
 from ingest.study.settings import Cluster
 from warehouse.errors import UserError
@@ -20,10 +23,13 @@ _SWITCHES = {
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",
     # Ray would try for minutes where something else listens at the address.
     "RAY_NUM_REDIS_GET_RETRIES": "1",
+    "RAY_py_gcs_connect_timeout_s": "10",
 }
 
 
-def join(settings: Cluster) -> None:
+@contextmanager
+def joined(settings: Cluster) -> Iterator[None]:
+    """Leaving the cluster ends all that we have started there."""
     if importlib.util.find_spec("ray") is None:
         raise UserError(
             "this study names a cluster, and Ray is not installed.",
@@ -36,11 +42,21 @@ def join(settings: Cluster) -> None:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     import ray
 
+    with redirect_stdout(sys.stderr):  # Ray tells of lost nodes on stdout, which is for our rows.
+        try:
+            _connect(settings)
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _connect(settings: Cluster) -> None:
+    import ray
+
     on_termination = signal.getsignal(signal.SIGTERM)
     try:
         ray.init(settings.address, log_to_driver=False, logging_level=logging.CRITICAL)
     except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
-        ray.shutdown()
         raise UserError(
             f"the cluster at {settings.address} cannot be joined: {last_line(error)}",
             where=WHERE,
@@ -54,7 +70,7 @@ def join(settings: Cluster) -> None:
 
 def last_line(error: BaseException) -> str:
     """Ray's messages end with their cause, after a traceback."""
-    return (str(error).strip() or type(error).__name__).splitlines()[-1].strip()[:300]
+    return (str(error).strip() or type(error).__name__).splitlines()[-1].strip()
 
 
 def _reach(settings: Cluster) -> bool:

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import ExitStack
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from ingest.cluster.connection import join
+from ingest.cluster.connection import joined
 from ingest.cluster.installation import describe
 from ingest.cluster.node import Terms
 from ingest.grading import pool as grading
@@ -35,6 +36,7 @@ class Link:
         self._languages = sorted({each.language for each in problems})
         self._agents: Agents | None = None
         self._joining = threading.Lock()
+        self._leaving = ExitStack()
 
     def agents(self) -> "Agents":
         with self._joining:
@@ -42,21 +44,19 @@ class Link:
             return self._agents
 
     def close(self) -> None:
-        if self._agents:
-            self._agents.close()
+        self._leaving.close()
 
     def _started_agents(self) -> "Agents":
         installation = describe(self._settings, self._languages)
         terms = Terms(self._settings, self._kinds, self._languages, installation)
-        join(self._cluster)
-        from ingest.cluster.agents import Agents
+        with ExitStack() as leaving:
+            leaving.enter_context(joined(self._cluster))
+            from ingest.cluster.agents import Agents
 
-        agents = Agents(terms, self._cluster.cpus)
-        try:
+            agents = Agents(terms, self._cluster.cpus)
+            leaving.callback(agents.close)
             agents.start()
-        except BaseException:
-            agents.close()
-            raise
+            self._leaving = leaving.pop_all()
         return agents
 
 

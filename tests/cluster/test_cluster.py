@@ -14,6 +14,7 @@ from ingest.study.settings import Cluster, Grading, Settings
 from promptcause.workflows.freshness import key_of_inputs
 from promptcause.workflows.run import run_study
 from tests.support import cluster as support
+from tests.support.processes import wait_for
 from tests.support.studies import StudyFolder, needs_isolation
 from warehouse.errors import UserError
 
@@ -28,14 +29,12 @@ def test_two_nodes_give_the_local_results_though_a_worker_is_killed(tmp_path):
         there = support.write_study(StudyFolder(tmp_path / "there"), N_PROBLEMS, cluster.address)
         run = support.start_run(there, {**cluster.token, "SOME_API_KEY": "secret"})
         support.wait_for_stage(there, run, "Grading programs")
-        agents = [
-            support.wait_for(lambda n=node: cluster.grading_agent(n)) for node in cluster.nodes
-        ]
+        agents = [wait_for(lambda n=node: cluster.grading_agent(n)) for node in cluster.nodes]
         assert not any("SOME_API_KEY" in agent.environ() for agent in agents)
-        support.wait_for(lambda: cluster.grading_agent(cluster.nodes[1])).kill()
+        wait_for(lambda: cluster.grading_agent(cluster.nodes[1])).kill()
         support.finish(run)
-        support.wait_for(lambda: not any(map(cluster.agents, cluster.nodes)))
-        support.wait_for(lambda: not list(cluster.home.glob("promptcause-*")))
+        wait_for(lambda: not any(map(cluster.agents, cluster.nodes)))
+        wait_for(lambda: not list(cluster.home.glob("promptcause-*")))
 
     expected = support.results(here)
     assert support.results(there) == expected

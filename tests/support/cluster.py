@@ -7,12 +7,12 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from tests.support.processes import kill_tree, wait_for
 from tests.support.studies import ROOT, adding_problem, write_jsonl
 from warehouse.draft import STATUS_FILE
 
@@ -68,14 +68,6 @@ _BODIES = (
 )
 
 
-def wait_for(find, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not (found := find()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return found
-
-
 def unused_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
@@ -116,12 +108,6 @@ class LoopbackCluster:
         return None
 
 
-def kill_tree(root):
-    for process in [root, *root.children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-
-
 def _is_an_agent(process):
     with suppress(psutil.NoSuchProcess):
         return "".join(process.cmdline()).startswith("ray::Agent")
@@ -153,15 +139,16 @@ def start_run(study, environment):
         [sys.executable, "-c", _RUN_WITHOUT_DBT, "run", study.path, "--until", "grade"],
         cwd=study.path,
         env={**os.environ, "PYTHONPATH": str(ROOT), **environment},
+        stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
     )
 
 
 def finish(run, status=0):
-    _, said = run.communicate(timeout=600)
+    printed, said = run.communicate(timeout=600)
     assert run.returncode == status and "Traceback" not in said, said
-    return said
+    return subprocess.CompletedProcess(run.args, status, printed, said)
 
 
 def wait_for_stage(study, run, stage):

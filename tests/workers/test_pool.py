@@ -3,13 +3,13 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
 
 from ingest.workers.pool import Workers
 from ingest.workers.process import Task
+from tests.support.processes import is_gone, wait_for
 from tests.support.studies import ROOT
 from tests.support.worker_jobs import obey
 from warehouse.cores import usable_cores
@@ -33,20 +33,6 @@ def run(orders):
     with Workers() as pool:
         ((_, results),) = pool.run([("", Task(obey, orders, cpu_seconds=0.3))])
     return results
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_an_input_that_hangs_or_crashes_a_tool_loses_only_its_own_result():
@@ -110,9 +96,10 @@ def test_workers_and_their_tools_end_with_the_run(tmp_path, ending):
         stderr=subprocess.DEVNULL,
     )
     pids = tmp_path / "pids"
-    wait_until(lambda: pids.exists() and pids.read_text())
+    wait_for(lambda: pids.exists() and pids.read_text())
+    started = [psutil.Process(int(pid)) for pid in pids.read_text().split()]
     process.send_signal(ending)
     process.wait(60)
     with writer_lock(tmp_path):
-        wait_until(lambda: all(is_gone(int(pid)) for pid in pids.read_text().split()))
+        wait_for(lambda: all(map(is_gone, started)))
     assert not list(scratch.iterdir())
