@@ -8,7 +8,8 @@ from promptcause.cli.printing import print_findings, print_wrapped, printable
 _FINDINGS = "select model, sentence, explanation from results.findings order by model, rank"
 # The table holds each model's most important metric first.
 _ADVICE = """
-    select distinct on (model) model, sentence, metric, arm != 'original'
+    select distinct on (model) model, sentence, metric,
+        arm != 'original' and coalesce(instruction, template) is not null  -- an import has no text
     from results.recommendations where recommended order by model, rowid
 """
 _DOUBTS = """
@@ -27,7 +28,7 @@ def print_summary(study: Path) -> None:
         advice = db.sql(_ADVICE).fetchall()
         if advice:
             print_advice("Which wording to use", (f"{model}: {text}" for model, text, *_ in advice))
-        if metrics := [metric for *_, metric, is_reworded in advice if is_reworded]:
+        if metrics := [metric for *_, metric, has_text in advice if has_text]:
             command = f"promptcause optimize DIR --metric {metrics[0]}"
             print(f"  `{printable(command)}` prints the wording to paste.")
         if failed := ", ".join(name for (name,) in db.execute(_DOUBTS, [GAPS]).fetchall()):

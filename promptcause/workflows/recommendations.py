@@ -16,6 +16,7 @@ from analysis.optimise import advice
 from analysis.optimise.arms import Comparison, Optimiser, is_shown
 from analysis.optimise.reading import held_out_problems, read_confirmations
 from analysis.optimise.scoring import Gain
+from analysis.whatif.lookups import read_metrics
 from ingest.experiment.rephrasing import standing_instruction
 from promptcause.workflows.wordings import texts_of
 from warehouse.dictionary import built_in_columns
@@ -120,10 +121,10 @@ def write_recommendations(db: duckdb.DuckDBPyConnection) -> None:
         return
     adviser = Adviser(db)
     rows: list[Recommendation] = []
-    own = [
-        name
-        for name, metric in adviser.metrics.items()
-        if metric.good_direction and name not in built_in_columns()
+    own = [  # In the dictionary's order, where the one that the user listed first is first.
+        metric.name
+        for metric in read_metrics(db)
+        if metric.good_direction and metric.name not in built_in_columns()
     ]
     for model in adviser.study.models:
         goals: dict[str, list[str]] = {metric: [] for metric in (*_MAIN_METRICS, *own, _DIVERSITY)}

@@ -239,6 +239,13 @@ def test_too_few_problems_recommend_nothing_new(marts, pairs, n_problems):
     assert "keep tone=plain." in arms["original"]["sentence"]
 
 
+def test_the_advice_opens_on_the_metric_that_was_listed_first(marts, pairs):
+    marts.fill(pairs.assign(cost=-pairs.score), TONES, ["score", "cost"])
+    write_recommendations(marts.db)
+    first = "select metric from results.recommendations order by rowid"
+    assert marts.db.sql(first).fetchone() == ("score",)
+
+
 def test_a_lone_alternative_gets_the_whole_experiments_estimate(marts, pairs):
     marts.fill(pairs[pairs.problem_id < 30], TONES, ["score"])
     marts.analyse()

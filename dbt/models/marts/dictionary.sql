@@ -8,6 +8,10 @@ with built_in (name, kind, label, description, good_direction, unit) as (
 
 from built_in
 union all
-select name, kind, name, 'A column of an imported file.', good_direction, unit
-from {{ source('raw', 'imported_columns') }}
-anti join built_in using (name)
+(
+    -- The metric that the study file lists first is the one that advice and pages open on.
+    select name, kind, name, 'A column of an imported file.', good_direction, unit
+    from {{ source('raw', 'imported_columns') }} as imported
+    anti join built_in using (name)
+    order by imported.rowid
+)
