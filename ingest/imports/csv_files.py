@@ -3,31 +3,35 @@
 import glob
 import re
 import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from ingest.limits import CSV_ROW
 from ingest.study.record_files import Record
-from ingest.study.text_files import read_text
+from ingest.study.text_files import read_pieces
 from warehouse.errors import UserError
 from warehouse.spreadsheets import from_text_cell
 
 CSV_ENDINGS = (".csv", ".tsv")
 _DELIMITERS = ",;\t|"
-_MAX_ROW_BYTES = 32 << 20
 _BLANK = re.compile(rf'[\s"{_DELIMITERS}]*')
 _EXCEL_HINT = re.compile(rf"\Asep=[{_DELIMITERS}]$", re.MULTILINE | re.IGNORECASE)
 
 
-def read_csv(path: Path) -> tuple[list[str], list[Record], str]:
+def read_csv(path: Path) -> tuple[list[str], Iterator[Record], str]:
     """Return the header, each row by column name, and the delimiter."""
-    text = _EXCEL_HINT.sub("", read_text(path))
-    lines = (found[0] for found in re.finditer(".+", text))
+    pieces = read_pieces(path)
+    opening = _EXCEL_HINT.sub("", next(pieces, ""))
+    lines = (found[0] for found in re.finditer(".+", opening))
     first = next((line for line in lines if not _BLANK.fullmatch(line)), "")
     unquoted = "".join(first.split('"')[::2])
     delimiter = max(_DELIMITERS, key=unquoted.count)
-    rows = _read_rows(path, text, delimiter, width=unquoted.count(delimiter) + 1)
+    width = unquoted.count(delimiter) + 1
+    rows = _read_rows(path, chain([opening], pieces), delimiter, width)
 
     filled = (
         (number, [cell and from_text_cell(cell) for cell in row])
@@ -35,30 +39,35 @@ def read_csv(path: Path) -> tuple[list[str], list[Record], str]:
         if any(cell and cell.strip() for cell in row)
     )
     header = [(name or "").strip() for name in next(filled, (0, []))[1]]
-    records = [
+    records = (
         (f"{path}, row {number}", {k: v for k, v in zip(header, row, strict=True) if k})
         for number, row in filled
-    ]
+    )
     return [name for name in header if name], records, delimiter
 
 
-def _read_rows(path: Path, text: str, delimiter: str, width: int) -> list[tuple[Any, ...]]:
+def _read_rows(
+    path: Path, pieces: Iterable[str], delimiter: str, width: int
+) -> Iterator[tuple[Any, ...]]:
     """Nothing is left for DuckDB to guess, since it would skip the rows that it finds odd."""
     with tempfile.TemporaryDirectory() as folder, duckdb.connect() as db:
         # DuckDB takes only one kind of line end, and only rows of full width.
         copy = Path(folder) / "rows.csv"
-        copy.write_text(_widen_blank_rows(text, delimiter, width), encoding="utf-8", newline="")
+        with copy.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(_widen_blank_rows(pieces, delimiter, width))
         try:
-            return db.execute(
+            db.execute(
                 f"""
                 from read_csv(
                     ?, delim = ?, columns = {dict.fromkeys(map(str, range(width)), "varchar")},
                     auto_detect = false, header = false, quote = '"', escape = '"',
-                    allow_quoted_nulls = false, max_line_size = {_MAX_ROW_BYTES}
+                    allow_quoted_nulls = false, max_line_size = {CSV_ROW.most}
                 )
                 """,
                 [glob.escape(str(copy)), delimiter],
-            ).fetchall()
+            )
+            while rows := db.fetchmany(1000):
+                yield from rows
         except duckdb.Error as error:
             cause = str(error).partition("Possible")[0].removeprefix("Invalid Input Error: ")
             lines = cause.strip().splitlines()  # The place, the row's own text, and the fault.
@@ -72,9 +81,20 @@ def _read_rows(path: Path, text: str, delimiter: str, width: int) -> list[tuple[
             ) from error
 
 
-def _widen_blank_rows(text: str, delimiter: str, width: int) -> str:
+def _widen_blank_rows(pieces: Iterable[str], delimiter: str, width: int) -> Iterator[str]:
     """They stay, so that rows keep a spreadsheet's numbers. Those inside a text are left alone."""
-    quoted = rf'(?<![^\n{delimiter}]) *"(?:[^"]++|"")*+"'
-    blank = rf"(?P<blank>^(?:[^\S\n]|[{_DELIMITERS}])*+$)"
-    empty_row = delimiter * (width - 1)
-    return re.sub(f"(?m){blank}|{quoted}", lambda x: empty_row if x.lastgroup else x[0], text)
+    quoted = rf'(?<![^\n{delimiter}]) *"(?:[^"]++|"")*+(?:"|(?P<unclosed>\Z))'
+    blank = rf"(?P<blank>^(?!\Z)(?:[^\S\n]|[{_DELIMITERS}])*+$)"
+    unclosed = ""
+
+    def replacement(found: re.Match[str]) -> str:
+        nonlocal unclosed
+        if found.lastgroup == "unclosed" and len(found[0]) <= CSV_ROW.most:
+            unclosed = found[0]  # This text goes on in the next piece.
+            return ""
+        return delimiter * (width - 1) if found.lastgroup == "blank" else found[0]
+
+    for piece in pieces:
+        text, unclosed = unclosed + piece, ""
+        yield re.sub(f"(?m){blank}|{quoted}", replacement, text)
+    yield unclosed

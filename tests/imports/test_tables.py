@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from ingest.study import text_files
+
 KEYS = 'factors = { style = "none" }\nmetrics = ["score"]'
 CSV = 'problem_id,model,style,prompt,score\n007,m,none,"a, ""b""\n  \nc",1\n7,m,null,,0.5\n'
 
@@ -30,6 +32,28 @@ def test_a_form_of_csv_reads_as_the_clean_file(importer, text):
 
 
 HEADER = "problem_id,model,style,score\n"
+
+
+@pytest.mark.parametrize("size", [1, 7, 30])
+def test_a_csv_reads_the_same_wherever_its_pieces_end(importer, monkeypatch, size):
+    text = "\ufeff" + CSV.replace("\n7,", "\n \n\n7,").replace("\n", "\r\n")
+    whole = importer.add("a.csv", text, KEYS).load().samples
+    monkeypatch.setattr(text_files, "_BYTES_IN_A_PIECE", size)
+    assert importer.add("a.csv", text, KEYS).load().samples == whole
+    assert "line 8" in importer.add("a.csv", text.encode() + b"\xff", KEYS).refusal()
+
+
+def test_a_long_table_keeps_its_order_and_its_late_faults_are_found(importer):
+    rows = [
+        {"problem_id": n // 3, "model": "m", "style": "none", "prompt": "Do.", "score": n}
+        for n in range(1201)
+    ]
+    found = importer.add("a.jsonl", rows, KEYS).load().samples
+    assert [(s.sample, s.imported_values["score"]) for s in found] == [
+        (n % 3, n) for n in range(1201)
+    ]
+    message = importer.add("a.jsonl", [*rows, rows[0] | {"sample": 1}], KEYS).refusal()
+    assert "line 2." in message and "line 1202" in message
 
 
 @pytest.mark.parametrize(
