@@ -29,6 +29,11 @@ from warehouse.feature_sql import computable_features
 from warehouse.progress import Progress
 from warehouse.schema import tables_in
 
+# They are most of a warehouse, and no estimate reads them.
+_WITHOUT_TEXTS = """(
+    select columns(lambda name: name not in ('response', 'code', 'request')) from marts.programs
+)"""
+
 
 def analyse(
     db: duckdb.DuckDBPyConnection,
@@ -42,7 +47,8 @@ def analyse(
     code = keys.key_of_files(Path(__file__).parent.rglob("*.py"))
     settings = (code, discovery, seed, astuple(rules))
     graph_inputs = (settings, keys.key_of_tables(db, marts.GRAPH_TABLES))
-    all_inputs = (graph_inputs, keys.key_of_tables(db, marts.OTHER_TABLES), computable_features(db))
+    others = [_WITHOUT_TEXTS if each == "marts.programs" else each for each in marts.OTHER_TABLES]
+    all_inputs = (graph_inputs, keys.key_of_tables(db, others), computable_features(db))
     outputs = (*results.TABLES, *whatif_tables.TABLES)
     if keys.is_current(db, "analysis", _key(db, all_inputs, outputs)):
         return

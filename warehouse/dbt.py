@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import filterfalse
 from pathlib import Path
@@ -11,8 +11,14 @@ from typing import Any
 from warehouse import dbt_cache
 from warehouse.dictionary import DBT_PROJECT
 from warehouse.draft import Draft, WorkingCopy
-from warehouse.engine import bounded_settings
-from warehouse.errors import CheckError, DiskFullError, UserError, tells_of_a_full_disk
+from warehouse.engine import MOST_OF_MEMORY, bounded_settings
+from warehouse.errors import (
+    CheckError,
+    DiskFullError,
+    StoppedError,
+    UserError,
+    tells_of_a_full_disk,
+)
 from warehouse.feature_sql import store_feature_sql
 from warehouse.own_models import LINK_FOLDER, PACKAGE, WAY_BACK, link_own_models
 from warehouse.schema import FILE_NAME
@@ -59,7 +65,25 @@ def run_dbt(draft: WorkingCopy, arguments: Sequence[str]) -> Any:
         is_ours = arguments == _QUIET_BUILD or arguments[:-1] == _QUIET_RUN
         cache = dbt_cache.cache_file(project_files()) if is_ours else None
 
-    with _environment(draft, target):
+    limits = bounded_settings(draft.folder / FILE_NAME)
+    outcome = _invoke(draft, arguments, target, cache, limits)
+    # Not everything can be spilled. Our limit must not fail a build that the machine has room for.
+    if _ran_out_of_memory(outcome):
+        limits = bounded_settings(draft.folder / FILE_NAME, memory_limit=MOST_OF_MEMORY)
+        outcome = _invoke(draft, arguments, target, cache, limits)
+    if not outcome.success:
+        raise _explained(outcome, arguments, study)
+    return outcome.result
+
+
+def _invoke(
+    draft: WorkingCopy,
+    arguments: Sequence[str],
+    target: Path,
+    cache: Path | None,
+    limits: Mapping[str, str],
+) -> Any:
+    with _environment(draft, target, limits):
         with leaving_out("rfc3987_syntax"):  # an optional grammar of jsonschema's
             from dbt.adapters.duckdb.connections import DuckDBConnectionManager
             from dbt.cli.main import dbtRunner
@@ -71,9 +95,13 @@ def run_dbt(draft: WorkingCopy, arguments: Sequence[str]) -> Any:
             DuckDBConnectionManager.close_all_connections()  # dbt would keep the file locked.
     if cache and manifest is None and outcome.exception is None:
         dbt_cache.save_manifest(target, cache)
-    if not outcome.success:
-        raise _explained(outcome, arguments, study)
-    return outcome.result
+    return outcome
+
+
+def _ran_out_of_memory(outcome: Any) -> bool:
+    results = getattr(outcome.result, "results", [])
+    said = [outcome.exception, *(getattr(result, "message", "") for result in results)]
+    return not outcome.success and any("Out of Memory Error" in str(each) for each in said)
 
 
 def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseException:
@@ -89,6 +117,13 @@ def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseExcep
             f"dbt could not run: {outcome.exception}",
             where=f"dbt {' '.join(arguments)}",
             fix="correct the command; `promptcause dbt DIR --help` lists dbt's commands.",
+        )
+    if _ran_out_of_memory(outcome):
+        return StoppedError(
+            "dbt ran out of memory.",
+            where=study,
+            fix="run again with more memory or fewer cores, and unset or raise any "
+            "PROMPTCAUSE_MEMORY_LIMIT. Every reply is kept.",
         )
     failed = [r for r in getattr(outcome.result, "results", []) if r.status in ("error", "fail")]
     if broken := [
@@ -120,9 +155,9 @@ def _own_models_error(messages: list[str], study: Path) -> UserError:
 
 
 @contextmanager
-def _environment(draft: WorkingCopy, target: Path) -> Iterator[None]:
+def _environment(draft: WorkingCopy, target: Path, limits: Mapping[str, str]) -> Iterator[None]:
     """Point dbt at the draft, whatever the user's shell has set up for other dbt projects."""
-    before, limits = dict(os.environ), bounded_settings(draft.folder / FILE_NAME)
+    before = dict(os.environ)
     for name in [name for name in os.environ if name.startswith("DBT_")]:
         del os.environ[name]
     os.environ.update(

@@ -40,7 +40,7 @@ def key_of_tables(db: duckdb.DuckDBPyConnection, tables: Iterable[str]) -> str:
     """Return a key that changes with the tables' columns or rows, whatever the order of rows."""
     return key_of(
         [
-            (table, db.table(table).columns, db.sql(_CHECKSUM.format(table)).fetchall())
+            (table, db.sql(f"from {table}").columns, db.sql(_CHECKSUM.format(table)).fetchall())
             for table in sorted(tables)
         ]
     )

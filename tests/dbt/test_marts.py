@@ -1,10 +1,11 @@
 import re
+from unittest.mock import Mock
 
 import duckdb
 import pytest
 
 from promptcause.cli import main
-from warehouse import dbt_cache
+from warehouse import dbt, dbt_cache, engine
 from warehouse.dbt import build_marts, project_files
 from warehouse.draft import Draft
 
@@ -96,6 +97,18 @@ def test_features_are_the_same_in_batches(study, built_study):
     assert main(["dbt", str(study.path), "run", *selection]) == 0
     query = "from marts.prompt_features order by prompt_id"
     assert study.rows(query) == built_study.rows(query)
+
+
+def test_our_limit_on_memory_fails_no_build_that_the_machine_has_room_for(study, monkeypatch):
+    with Draft(study.path) as draft:
+        draft.db.execute("drop table marts.programs")
+        monkeypatch.setattr(engine, "_MEGABYTES", 4)
+        monkeypatch.setattr(engine, "_MEGABYTES_A_THREAD", 0)
+        monkeypatch.setattr(dbt, "_invoke", invoked := Mock(wraps=dbt._invoke))
+        dbt.build_models(draft, ["programs"])
+        assert invoked.call_count == 2
+        monkeypatch.undo()
+        assert draft.db.sql("from marts.programs").fetchall()
 
 
 def test_the_parsed_project_is_not_used_once_edited_or_damaged(tmp_path):
