@@ -8,8 +8,9 @@ from ingest.imports.csv_files import CSV_ENDINGS, read_csv
 from ingest.imports.formats.base import Format
 from ingest.imports.formats.registry import FORMATS
 from ingest.imports.table import Row, Table, cells_of, column_key
+from ingest.limits import check_value
 from ingest.study.record_files import ENDINGS, Record, read_record_file
-from warehouse.errors import UserError
+from warehouse.errors import UserError, located
 from warehouse.spool import Spool
 
 _ARCHIVES = {ending: read for each in FORMATS for ending, read in each.archives.items()}
@@ -58,12 +59,14 @@ def _records(path: Path) -> Iterable[Record]:
 def _native_table(native: Format, path: Path, records: list[Record]) -> Table:
     try:
         table = native.read(path, records)
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
         raise UserError(
             f"this looks like {native.name}, but is not laid out as expected ({error!r}).",
             where=path,
             fix="import the file as its tool wrote it, or save its rows as a plain table.",
         ) from error
+    for row in table.rows:  # A reply that the tool kept as nested JSON is text by now.
+        _check_nesting({**row.cells, "": row.target}, row.place)
     table.kind = native.name
     return table
 
@@ -75,11 +78,18 @@ def _plain_rows(records: Iterable[Record]) -> Iterator[Row]:
             raise UserError("this row is not a JSON object.", where=place, fix="make it one.")
         if tuple(record) != checked:
             _refuse_repeated_columns(checked := tuple(record), place)
+        _check_nesting(record, place)
         cells = cells_of(record)
         if any(value is not None and str(value).strip() for value in cells.values()):
             # An export says which of its rows are samples of one prompt.
             observation = str(cells.get("prompt_id") or "") if "is_combination" in cells else None
             yield Row(place, cells, observation or None)
+
+
+def _check_nesting(cells: dict[str, object], place: str) -> None:
+    if not {list, dict}.isdisjoint(map(type, cells.values())):  # Most rows are flat.
+        with located(place):
+            check_value(cells, "this row")
 
 
 def _refuse_repeated_columns(names: Iterable[str], place: str) -> None:

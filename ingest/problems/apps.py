@@ -4,6 +4,7 @@ import re
 from json import JSONDecodeError
 from typing import Any
 
+from ingest.limits import check_value
 from ingest.problems.problem import CallTest, Problem, StdinTest, text_field
 from ingest.study.record_files import json_value
 from warehouse.errors import BadInputError
@@ -67,6 +68,7 @@ def json_field(record: dict[str, Any], name: str, kind: type) -> Any:
             raise BadInputError(
                 f"`{name}` is not valid JSON: {error}.", "correct it, or leave it empty."
             ) from error
+        check_value(value, f"`{name}`")
     if value is not None and not isinstance(value, kind):
         shape = "a list" if kind is list else "an object"
         raise BadInputError(f"`{name}` is not {shape}.", f"give it as {shape}, in JSON.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ingest.limits import check_value
 from ingest.problems.checkers import with_checker
 from ingest.problems.choice_of_language import read_problem, refuse_if_none_is_portable
 from ingest.problems.layouts import layout_of
@@ -30,6 +31,7 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
     def wanted() -> Iterator[tuple[str, dict[str, Any]]]:
         for place, record in read_records(settings.source):
             with located(place):
+                check_value(record, "this record")
                 problem_id = _id_of(record, places)
             places[problem_id] = place
             for field in settings.where.keys() & record.keys():

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ingest.limits import DIGITS, FILE, NESTING, RECORD, WHOLE_FILE, check_expansion, check_value
+from ingest.limits import DIGITS, FILE, NESTING, RECORD, WHOLE_FILE, check_expansion
 from warehouse.errors import BadInputError, UserError, located
 
 Record = tuple[str, Any]
@@ -29,18 +29,15 @@ def read_record_file(path: Path) -> Iterator[Record]:
 
 
 def json_value(text: str, subject: str) -> Any:
-    """Parse JSON within the limits. Any other fault is a JSONDecodeError."""
+    """Parse JSON as deep as Python can. What is used of it must still pass `check_value`."""
     try:
-        value = json.loads(text)
+        return json.loads(text)
     except json.JSONDecodeError:
         raise
     except RecursionError:
         raise NESTING.error(f"the nesting of {subject}") from None
     except ValueError:
         raise DIGITS.error(f"a number in {subject}") from None
-    if text.count("[") + text.count("{") > NESTING.most:
-        check_value(value, subject)
-    return value
 
 
 def _read_file(path: Path) -> Iterator[Record]:

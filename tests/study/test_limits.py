@@ -249,6 +249,14 @@ def test_an_import_past_a_limit(load, tmp_path, limit, name, content):
         load(files, more=importing(name) + 'model = "m"')
 
 
+def test_a_reply_that_promptfoo_kept_as_nested_json_is_imported_as_text(load):
+    reply = nested(5 * NESTING.most)
+    result = {"prompt": {"raw": "Add."}, "success": True, "provider": {"id": "m"}}
+    result |= {"vars": {"task_id": "add/1"}, "response": {"output": json.loads(reply)}}
+    (sample,) = load({"i.jsonl": result}, more=importing("i.jsonl")).imported.samples
+    assert sample.response == reply
+
+
 def test_a_prompt_file_past_the_limit(tmp_path, capsys):
     (tmp_path / "new.txt").write_text(LONG)
     assert main(["whatif", str(tmp_path), "--prompt", str(tmp_path / "new.txt")]) == 2
