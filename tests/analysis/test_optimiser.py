@@ -243,7 +243,7 @@ def test_the_advice_opens_on_the_metric_that_was_listed_first(marts, pairs):
     marts.fill(pairs.assign(cost=-pairs.score), TONES, ["score", "cost"])
     write_recommendations(marts.db)
     first = "select metric from results.recommendations order by rowid"
-    assert marts.db.sql(first).fetchone() == ("score",)
+    assert marts.db.sql(first).fetchall()[0] == ("score",)
 
 
 def test_a_lone_alternative_gets_the_whole_experiments_estimate(marts, pairs):
