@@ -118,6 +118,7 @@ def double_ml(
     )
     slopes /= scales
     clustered = Regression(treatments_left, rows.problems).fit(outcome_left)
+    straight = np.linalg.lstsq(treatments_left[:, : len(causes)], np.ravel(outcome_left))[0]
 
     estimates: list[Estimate | None] = []
     bend_slopes = slopes[len(causes) :]
@@ -125,8 +126,17 @@ def double_ml(
         own, bend_slopes = np.split(bend_slopes, [bends[name].slopes.shape[1]])
         average = Estimate(float(slope), bends[name].averaging_errors(own, rows.problems), math.inf)
         noise = coefficient and replace(coefficient.estimate, value=0.0).scaled(1 / float(scale))
-        estimates.append(average + noise if noise else None)
+        line = float(straight[len(estimates)] / scale)
+        estimates.append(_allowing_for_curve(average + noise, line) if noise else None)
     return estimates
+
+
+def _allowing_for_curve(estimate: Estimate, straight_slope: float) -> Estimate:
+    """Where the bends decide the answer, so does how well they fit: count the variance twice."""
+    interval = estimate.interval()
+    if not interval.low <= straight_slope <= interval.high:
+        return replace(estimate, errors=estimate.errors * math.sqrt(2))
+    return estimate
 
 
 def _cross_fit(

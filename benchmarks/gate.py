@@ -6,7 +6,6 @@ python -m benchmarks.gate [--studies N] [--seed N]
 import argparse
 from collections import Counter
 from dataclasses import replace
-from statistics import fmean
 
 import duckdb
 import numpy as np
@@ -74,13 +73,6 @@ def shares(evidence):
     return {word: counts[word] / len(evidence) for word in words}
 
 
-def problems_needed_for_no_effect(evidence):
-    """Return what a typical one of these studies would ask for, had it seen the true effect, 0."""
-    half_width = fmean((e.ci_high - e.ci_low) / 2 for e in evidence if e.ci_low is not None)
-    typical = replace(evidence[0], effect=0.0, ci_low=-half_width, ci_high=half_width)
-    return judge(typical, SOLVED, MARGIN).problems_needed
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--studies", type=int, default=2000)
@@ -93,14 +85,11 @@ def main():
         evidence = gather(rng, draw, arguments.studies, n_problems, loss)
         found = ", ".join(f"{word} {share:.1%}" for word, share in shares(evidence).items())
         print(f"  {draw.__name__}, {n_problems} problems, true loss {loss:g}: {found}")
-        return evidence
 
     for draw in (sampled, steady):
         for n_problems in (90, 300):
             for loss in (0.0, MARGIN, 3 * MARGIN):
                 report(draw, n_problems, loss)
-    needed = problems_needed_for_no_effect(gather(rng, sampled, 200, 90, 0.0))
-    print(f"with no effect, 90 problems ask for {needed}")
 
 
 if __name__ == "__main__":

@@ -150,7 +150,7 @@ def test_double_ml_matches_plain_cross_fitting_with_clustered_errors():
     assert np.linalg.norm(ours.errors) == pytest.approx(plain.se().iloc[0], rel=0.02)
 
 
-def test_double_ml_removes_a_curved_confounder_and_averages_a_curved_slope():
+def test_double_ml_removes_a_curved_confounder_and_averages_a_curved_slope(monkeypatch):
     rng = np.random.default_rng(0)
     study = simulate(rng, n_problems=400, strength=0.0).study
     rows = study.models[MODEL]
@@ -158,7 +158,10 @@ def test_double_ml_removes_a_curved_confounder_and_averages_a_curved_slope():
     cause = np.abs(confounder) + rng.exponential(size=len(rows))
     outcome = np.maximum(cause - 3, 0) + np.abs(confounder) + rng.normal(size=len(rows))
     rows = replace(rows, values={"y": outcome, "x": cause, "z": confounder})
-    [slope] = double_ml(rows, study.levels, "y", ["x"], ["z"], rng)
+    [slope] = double_ml(rows, study.levels, "y", ["x"], ["z"], np.random.default_rng(1))
+    monkeypatch.setattr("analysis.feature_effects._allowing_for_curve", lambda found, _: found)
+    [bare] = double_ml(rows, study.levels, "y", ["x"], ["z"], np.random.default_rng(1))
+    assert slope.std_error == pytest.approx(bare.std_error * 2**0.5)
     assert slope.value == pytest.approx(np.mean(cause > 3), abs=0.07)
 
 
