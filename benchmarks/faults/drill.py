@@ -113,7 +113,8 @@ class Drill:
             asked_before = []
 
             def strike(disk=disk, asked_before=asked_before):
-                fill(disk)
+                with subject.held_still():
+                    fill(disk)
                 asked_before.append(len(subject.asked()))
 
             ending = subject.run(aim, strike)
@@ -205,7 +206,8 @@ class Drill:
         """Check what a run has left, and return the number of replies that were lost."""
         self._require(
             ending.status == status and words in ending.said and "Traceback" not in ending.said,
-            f"{title}: status {ending.status}, after\n{ending.said[-3000:]}",
+            f"{title} (struck in {ending.stage}): status {ending.status}, after\n"
+            + ending.said[-3000:],
         )
         self._require(not ending.left_behind, f"{title} left {ending.left_behind}")
         published = self._subject.published() or {}

@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -109,6 +109,14 @@ class Subject:
     def asked(self):
         return self.server.requests[self._asked_before :]
 
+    @contextmanager
+    def held_still(self):
+        """Workers too must not get past the moment, while a disk is being filled."""
+        family = self._family()
+        _send(family, signal.SIGSTOP)
+        yield
+        _send(family, signal.SIGCONT)
+
     def kill(self):
         self.process.kill()
 
@@ -181,6 +189,12 @@ def _same(one, other):
     if isinstance(one, dict) and isinstance(other, dict):
         return _same(sorted(one.items()), sorted(other.items()))
     return one == other
+
+
+def _send(processes, number):
+    for each in processes:
+        with suppress(psutil.NoSuchProcess):
+            each.send_signal(number)
 
 
 def _spelt(body):
