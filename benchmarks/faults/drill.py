@@ -59,7 +59,6 @@ class Drill:
 
     def ctrl_c_in_long_calls(self):
         subject, folder = self._subject, self._subject.study.path
-        study_file = folder / "study.toml"
 
         def press(where, has_begun, cpu_seconds, *command):
             aim = self._after_work(has_begun, cpu_seconds)
@@ -70,7 +69,7 @@ class Drill:
         is_running = lambda: any(folder.glob(".dbt/**/endless.sql"))  # noqa: E731
         press("a long query of dbt's", is_running, 1.5, "dbt", "run", "--select", "endless")
         shutil.rmtree(folder / "models")
-        study_file.write_text(study_file.read_text().replace('"search"', '"dibs"'))
+        subject.write_one_for_dibs()
         press("JAX", lambda: subject.has_loaded("jaxlib"), 6, "run")
         model = f'[[models]]\nname = "m"\nprovider = "huggingface"\nmodel = "{_LOCAL_MODEL}"\n'
         subject.study.write(f"[design]\nintentions = []\n{model}", 4)

@@ -4,6 +4,8 @@ import ctypes
 import json
 import math
 import os
+import random
+import re
 import shutil
 import signal
 import subprocess
@@ -17,7 +19,7 @@ from pathlib import Path
 import psutil
 
 from tests.support.server import able_model, model_sections
-from tests.support.studies import COMMAND, ROOT, StudyFolder
+from tests.support.studies import COMMAND, ROOT, StudyFolder, write_jsonl
 from warehouse.draft import STATUS_FILE, Draft
 from warehouse.reading import read
 from warehouse.schema import DRAFT_FOLDER, tables_in
@@ -36,6 +38,7 @@ _WRITES_A_FILE = f"""\
         time.sleep(0.002)
     os.remove("{PROGRAMS_FILE}")
     return"""
+_STAYS = re.compile("filler|torchinductor_")  # Ours, and the cache that torch keeps between runs.
 _ADOPT_ORPHANS = 36
 
 
@@ -74,6 +77,21 @@ class Subject:
         options = {"coder": _PRICED, "rephraser": _PRICED, "names": ("one", "two")}
         self.study.write(_DESIGN + model_sections(self.server.url, **options), n_problems)
 
+    def write_one_for_dibs(self):
+        """DiBS runs only where features depend on each other, so import a chain of them."""
+        noise, rows = random.Random(0).gauss, []
+        for number in range(600):
+            row = {"problem_id": f"p{number // 10}", "model": "m", "style": "ab"[number % 2]}
+            value = 2 * (number % 2)
+            for name in ("first", "second", "third", "score"):
+                row[name] = value = value + noise(0, 1)
+            rows.append(row | {"score": sum(list(row.values())[3:])})
+        write_jsonl(self.study.path / "chain.jsonl", rows)
+        (self.study.path / "study.toml").write_text(
+            '[[imports]]\npath = "chain.jsonl"\nfactors = { style = "a" }\n'
+            'metrics = ["score"]\nfeatures = ["first", "second", "third"]\n'
+        )
+
     def run(self, aim=lambda: False, strike=None, command=("run",)):
         """Run to the end, and call `strike` as soon as `aim` returns True."""
         self._old_status, self._stage = self._status(), STARTING
@@ -102,7 +120,9 @@ class Subject:
             status = child.wait()
             left_behind = _processes_that_stay()
             seconds = time.monotonic() - struck_at
-            left_behind += [path.name for path in self.temporary.glob("*") if path.name != "filler"]
+            left_behind += [
+                path.name for path in self.temporary.glob("*") if not _STAYS.match(path.name)
+            ]
             said.seek(0)
             return Ending(status, said.read(), stage, seconds, self.asked(), left_behind)
 
