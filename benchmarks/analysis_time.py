@@ -1,12 +1,12 @@
-"""The CPU time of analysing a finished study afresh, imports included, and then again unchanged.
+"""The time to analyse a finished study afresh, with imports and workers, and again unchanged.
 
 python -m benchmarks.analysis_time WAREHOUSE [--discovery dibs|search]
 """
 
 import argparse
+import os
 import shutil
 import tempfile
-import time
 from pathlib import Path
 
 import duckdb
@@ -29,9 +29,10 @@ def main():
         [(n_rows,)] = db.sql("select count(*) from marts.observations").fetchall()
         print(f"{n_rows:,} observations,", ", ".join(size for (size,) in sizes.fetchall()))
         for attempt in ("afresh", "unchanged"):
-            started = time.process_time()
+            started = os.times()
             analyse(db, Progress(), discovery=arguments.discovery, seed=0)
-            print(f"  {arguments.discovery}, {attempt}: {time.process_time() - started:.1f} s")
+            *cpu, wall = (now - then for now, then in zip(os.times(), started, strict=True))
+            print(f"  {arguments.discovery}, {attempt}: {wall:.1f} s, {sum(cpu):.1f} s of CPU")
 
 
 if __name__ == "__main__":
