@@ -8,7 +8,7 @@ from warehouse.cores import usable_cores
 MOST_OF_MEMORY = "80%"
 _MEMORY_VARIABLE = "PROMPTCAUSE_MEMORY_LIMIT"
 _MOST_THREADS = 8
-_MEGABYTES, _MEGABYTES_A_THREAD = 768, 192
+_MEGABYTES, _MEGABYTES_A_THREAD = 1024, 192
 # Indexes cannot be spilled, so the limit grows with the file. It does so in steps, because dbt
 # parses a study's own models again whenever it changes.
 _MEGABYTES_A_STORED_GIGABYTE = 256
