@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from typing import Any, NamedTuple
 
+from openai.types import Batch
+
 from ingest.experiment.caller import Stop, failure_of
 from ingest.experiment.ledger import Ledger, now, spent_usd
 from ingest.providers.base import PromptTooLongError, Reply, Request
@@ -23,10 +25,11 @@ _MAX_BYTES = 180_000_000
 _LONGEST_POLL_SECONDS = 60
 
 _OPEN = """
-    select batch_id, model, created_at, requests, provider_id from raw.batches
+    select batch_id, model, created_at, len(requests), provider_id from raw.batches
     left join raw.sent_batches using (batch_id)
     anti join raw.settled_batches using (batch_id)
 """
+_LINES = "select unnest(requests) from raw.batches where batch_id = ?"
 
 
 class _OpenBatch(NamedTuple):
@@ -34,7 +37,7 @@ class _OpenBatch(NamedTuple):
     model: str
     """The model's settings when the batch was sent. The study file may have moved on."""
     created_at: datetime.datetime
-    requests: list[dict[str, Any]]
+    n_requests: int
     provider_id: str | None
 
 
@@ -44,6 +47,7 @@ class Batches:
         self._too_long = too_long
         self._progress = progress
         self._stop = stop
+        self._collecting = asyncio.Lock()  # One batch at a time is all that memory need hold.
 
     async def send(self, requests: list[Request]) -> None:
         if (most_usd := sum(each.most_usd for each in requests)) > self._ledger.room_usd:
@@ -57,7 +61,7 @@ class Batches:
     async def settle(self) -> None:
         """Wait for every batch that is out, from this run or before, and store its replies."""
         batches = [_OpenBatch(*row) for row in self._ledger.db.sql(_OPEN).fetchall()]
-        total = sum(len(batch.requests) for batch in batches)
+        total = sum(batch.n_requests for batch in batches)
         async with AsyncExitStack() as stack:
             advance = stack.enter_context(self._progress.stage("Waiting for batches", total))
             waits = []
@@ -95,7 +99,15 @@ class Batches:
             await asyncio.sleep(pause)
             shown, pause = finished, min(1.5 * pause, _LONGEST_POLL_SECONDS)
 
-        lines = {line["reply_id"]: line for line in stored.requests}
+        async with self._collecting:
+            await self._collect(service, model, stored.batch_id, batch)
+        advance(stored.n_requests - shown, f"${self._ledger.spent_usd:.2f} spent")
+
+    async def _collect(
+        self, service: BatchService, model: Model, batch_id: str, batch: Batch
+    ) -> None:
+        rows = self._ledger.db.execute(_LINES, [batch_id]).fetchall()
+        lines = {line["reply_id"]: line for (line,) in rows}
         bodies = {reply_id: json.loads(line["body"]) for reply_id, line in lines.items()}
         for reply_id, outcome in (await service.outcomes(batch, bodies)).items():
             if isinstance(outcome, PromptTooLongError):
@@ -105,8 +117,7 @@ class Batches:
             elif reply_id not in self._ledger.replies:
                 line = lines[reply_id]
                 self._ledger.add_reply(model, reply_id, line["sample"], outcome, line["usd"], None)
-        self._commit("raw.settled_batches", {"batch_id": stored.batch_id, "status": batch.status})
-        advance(len(lines) - shown, f"${self._ledger.spent_usd:.2f} spent")
+        self._commit("raw.settled_batches", {"batch_id": batch_id, "status": batch.status})
 
     def _commit(self, table: str, row: dict[str, Any]) -> None:
         self._ledger.add(table, row)
