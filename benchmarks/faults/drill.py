@@ -70,7 +70,7 @@ class Drill:
         press("a long query of dbt's", is_running, 1.5, "dbt", "run", "--select", "endless")
         shutil.rmtree(folder / "models")
         subject.write_one_for_dibs()
-        press("JAX", lambda: subject.has_loaded("jaxlib"), 6, "run")
+        press("JAX", lambda: subject.has_loaded("jaxlib"), 2.5, "run")
         model = f'[[models]]\nname = "m"\nprovider = "huggingface"\nmodel = "{_LOCAL_MODEL}"\n'
         subject.study.write(f"[design]\nintentions = []\n{model}", 4)
         stages_with_torch = set()

@@ -13,7 +13,7 @@ from tests.support.studies import ROOT
 COMMAND = """
 import signal, sys, threading, time
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits none.
-from promptcause.cli import main
+from promptcause.cli import interrupts, main
 from promptcause.cli.commands import init
 def execute(_):
     try:
@@ -21,6 +21,8 @@ def execute(_):
     finally:
         print("unwound", flush=True)
 init.execute = execute
+if sys.argv[2] == "True":  # However slow the machine, this one gets to unwind.
+    interrupts._SECONDS_TO_UNWIND = 9999
 sys.exit(main(["init", "unused"]))
 """
 WORK = {
@@ -37,7 +39,10 @@ WORK = {
 def test_ctrl_c_ends_a_command_with_one_line_and_status_3(work, unwinds):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     process = subprocess.Popen(
-        [sys.executable, "-c", COMMAND, work], cwd=ROOT, start_new_session=True, **pipes
+        [sys.executable, "-c", COMMAND, work, str(unwinds)],
+        cwd=ROOT,
+        start_new_session=True,
+        **pipes,
     )
     try:
         process.stdout.readline()
