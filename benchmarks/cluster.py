@@ -10,8 +10,9 @@ import time
 from pathlib import Path
 
 from tests.support import cluster as support
+from tests.support.problems import CPP_RECORD, JS_RECORD
 from tests.support.processes import is_gone, kill_tree, wait_for
-from tests.support.studies import StudyFolder
+from tests.support.studies import StudyFolder, write_jsonl
 
 N_PROBLEMS = 24
 
@@ -59,6 +60,55 @@ def lose_a_server_and_a_node(cluster, study):
     assert not support.finish(run).stdout
 
 
+def compare(title, here, there):
+    support.finish(support.start_run(here, {}))
+    print(f"{title}. Against a local run:")
+    expected = support.results(here)
+    for table, rows in support.results(there).items():
+        print(f"  {table}: {len(rows)} rows, {'equal' if rows == expected[table] else 'DIFFERENT'}")
+    query = "select unnest(outcomes) as outcome from raw.gradings"
+    print(
+        "  tests:",
+        dict(there.rows(f"select outcome, count(*) from ({query}) group by 1")),
+        flush=True,
+    )
+
+
+def write_other_languages(study):
+    write_jsonl(study.path / "problems.jsonl", [JS_RECORD, CPP_RECORD])
+    return {
+        each["task_id"]: each["declaration"] + each["canonical_solution"]
+        for each in (JS_RECORD, CPP_RECORD)
+    }
+
+
+def write_a_task(study):
+    (task := study.path / "problems" / "triple").mkdir(parents=True)
+    (task / "prompt.md").write_text("Write `triple(n)`, which returns three times a number.")
+    (task / "solution.py").write_text(code := "def triple(n):\n    return 3 * n\n")
+    (task / "test_it.py").write_text(
+        "from solution import triple\ndef test_it(): assert triple(2) == 6"
+    )
+    return {"triple": code}
+
+
+def try_another_kind(title, write_problems, cluster, folder):
+    here, there = StudyFolder(folder / title), StudyFolder(folder / f"{title}, there")
+    for study, section in ((here, ""), (there, f'[cluster]\naddress = "{cluster.address}"')):
+        replies = [
+            {"problem_id": key, "model": "m", "response": code.replace("3 *", f"{factor} *")}
+            for key, code in write_problems(study).items()
+            for factor in (3, 4)
+        ]
+        write_jsonl(study.path / "replies.jsonl", replies)
+        (source,) = study.path.glob("problems*")
+        study.write(
+            f'[problems]\nsource = "{source.name}"\n[[imports]]\npath = "replies.jsonl"\n{section}'
+        )
+    support.finish(support.start_run(there, cluster.token))
+    compare(title, here, there)
+
+
 def main(folder):
     here = support.write_study(StudyFolder(folder / "here"), N_PROBLEMS)
     there = StudyFolder(folder / "there")
@@ -72,14 +122,12 @@ def main(folder):
         (other / "METADATA").write_text("Name: black\nVersion: 1.0\n")
         path = {"PYTHONPATH": f"{support.ROOT}:{other.parent}"}
         refusal("Another version of black", there, cluster.token | path)
+        try_another_kind("JavaScript and C++", write_other_languages, cluster, folder)
+        try_another_kind("A task folder", write_a_task, cluster, folder)
         stop_a_run(cluster, there, signal.SIGINT)
         stop_a_run(cluster, there, signal.SIGKILL)
         lose_a_server_and_a_node(cluster, there)
-    support.finish(support.start_run(here, {}))
-    print("Resumed, and then lost a sandbox's server and a whole node. Against a local run:")
-    expected = support.results(here)
-    for table, rows in support.results(there).items():
-        print(f"  {table}: {len(rows)} rows, {'equal' if rows == expected[table] else 'DIFFERENT'}")
+    compare("Resumed, and then lost a sandbox's server and a whole node", here, there)
 
 
 if __name__ == "__main__":

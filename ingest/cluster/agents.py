@@ -37,6 +37,7 @@ class Agents:
         self.size = cpus or max(1, int(ray.cluster_resources().get("CPU", 0)))
         self._remote: Any = ray.remote(Agent)
         self._recruiting, self._calling = (ThreadPoolExecutor(self.size) for _ in range(2))
+        self._with_a_cpu: set[Handle] = set()
         self._proven: set[Handle] = set()
         self._idle: queue.SimpleQueue[Handle] = queue.SimpleQueue()
         self._last_change = time.monotonic()
@@ -49,8 +50,8 @@ class Agents:
             self._recruiting.submit(self._recruit)
         while len(self._proven) < max(1, min(self.size, self._free_cpus)):
             self._raise_if_hopeless()
-            if self._has_waited_long():  # Another job has taken some of them meanwhile.
-                return
+            if self._has_waited_long() and len(self._with_a_cpu) == len(self._proven):
+                return  # Another job has taken the rest meanwhile.
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def submit(self, method: str, argument: object) -> Future[Any]:
@@ -93,10 +94,14 @@ class Agents:
                 except RayError:
                     self._replace(agent)
 
-    def _replace(self, agent: Handle) -> None:
+    def _dismiss(self, agent: Handle) -> None:
         ray.kill(agent)
         self._last_change = time.monotonic()
         self._proven.discard(agent)
+        self._with_a_cpu.discard(agent)
+
+    def _replace(self, agent: Handle) -> None:
+        self._dismiss(agent)
         self._recruiting.submit(self._recruit)
 
     def _recruit(self) -> None:
@@ -104,12 +109,14 @@ class Agents:
         for _ in range(_ATTEMPTS):
             agent = self._remote.options(**_OPTIONS).remote()
             try:
+                self._awaited(agent.__ray_ready__.remote())
+                self._with_a_cpu.add(agent)
                 if not self._ask(agent, "prove", self._terms):
                     with self._lock:  # Nodes often have no way out to fetch it themselves.
                         files = english.model_files()
                     self._ask(agent, "install_english", files)
             except Exception as error:
-                ray.kill(agent)
+                self._dismiss(agent)
                 fault = error if isinstance(error, ExplainedError) else _cannot_start(error)
                 if self._end or isinstance(error, UserError):
                     break
@@ -135,7 +142,7 @@ class Agents:
     def _raise_if_hopeless(self) -> None:
         if self._end:
             raise self._end
-        if not self._proven and self._has_waited_long():
+        if not self._with_a_cpu and self._has_waited_long():
             raise _stopped(f"it has had no CPU for us for {_SECONDS_OF_PATIENCE} seconds")
 
     def _has_waited_long(self) -> bool:
