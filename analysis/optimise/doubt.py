@@ -5,18 +5,15 @@ spread for every pair of levels. Before the data speak, it is anything up to a p
 own effects, so idle levels bring no doubt.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import special
 
-from analysis.optimise.shape import SATURATIONS, Sample, Shape
+from analysis.optimise.shape import Sample, Shape
 from analysis.optimise.space import Space
 from analysis.study import Bools, Floats
 from analysis.within import decompose, residuals
 
 _RELATIVE_SPREADS = np.linspace(0, 0.7, 71)
-_LEAST_SHARE_KEPT = 0.5
 
 
 def pair_spread(sample: Sample, outcome: Floats, shape: Shape) -> float:
@@ -54,23 +51,6 @@ def exposure(
     for pair in shape.pairs:
         change[pair] = 0
     return float(np.linalg.norm(change[space.pairs]))
-
-
-def share_kept(sample: Sample, outcome: Floats, shape: Shape, string: Bools) -> float:
-    """Return how much of a gain is left, averaged over saturations by their likelihood.
-
-    The best wording stacks up intentions, so a saturation that went undetected always flatters it.
-    """
-    shapes = [shape, *(replace(shape, saturation=s) for s in SATURATIONS if s > shape.saturation)]
-    gains = np.array(
-        [
-            each.contrasts(sample, string[None])[0]
-            @ np.linalg.lstsq(each.design(sample), outcome)[0]
-            for each in shapes
-        ]
-    )
-    weights = special.softmax([-each.misfit(sample, outcome) / 2 for each in shapes])
-    return float(np.clip(weights @ gains / gains[0], _LEAST_SHARE_KEPT, 1)) if gains[0] else 1.0
 
 
 def _mean_square_effect(sample: Sample, outcome: Floats, noise: float) -> float:

@@ -1,14 +1,13 @@
 """A chosen wording's gain over the original, on problems that had no part in choosing it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from analysis.effects import effects_on, why_no_interval
 from analysis.estimates import Interval
-from analysis.optimise.doubt import exposure, pair_spread, share_kept
+from analysis.optimise.doubt import exposure, pair_spread
 from analysis.optimise.shape import Sample, Shape
 from analysis.optimise.space import Space
 from analysis.regression import Regression
@@ -60,8 +59,6 @@ def predicted_gain(
     original = None if contrast[-1] else np.zeros_like(string)[None]
     doubt = exposure(space, shape, sample.tried, string[None], original)
     interval = estimate.interval(doubt * pair_spread(sample, outcome, shape))
-    kept, (low, high) = share_kept(sample, outcome, shape, string), (interval.low, interval.high)
-    interval = replace(interval, low=min(low, low * kept), high=max(high, high * kept))
     return Gain(metric.possible(estimate.value), interval.possible_for(metric), n_problems)
 
 

@@ -15,7 +15,7 @@ from analysis.optimise.space import Space
 from analysis.study import Bools, Floats, Observations
 from analysis.within import Groups, design_matrix, residuals
 
-SATURATIONS = (0.1, 0.2, 0.35, 0.6, 1.0, 2.0)
+_SATURATIONS = (0.1, 0.2, 0.35, 0.6, 1.0, 2.0)
 _SATURATION_THRESHOLD = 6.0  # a chi-square, which additive effects pass in about 1% of studies
 _MAX_PAIRS = 8
 _NOTHING_LEFT = 1e-9  # of the outcome's sum of squares
@@ -75,7 +75,7 @@ def find_shape(sample: Sample, outcome: Floats) -> Shape:
     """Return the plainest shape that fits an outcome's within-problem deviations."""
     threshold = edge_threshold(sample.freedom, len(sample.space))
     additive = Shape()
-    saturated = min(map(Shape, SATURATIONS), key=lambda each: each.misfit(sample, outcome))
+    saturated = min(map(Shape, _SATURATIONS), key=lambda each: each.misfit(sample, outcome))
     # Each can pass for the other, so saturation is judged once both have their pairs.
     return min(
         (_with_pairs(start, sample, outcome, threshold) for start in (additive, saturated)),

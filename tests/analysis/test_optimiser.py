@@ -11,11 +11,10 @@ from scipy import stats
 from analysis.effects import estimate_effects
 from analysis.optimise.arms import Optimiser
 from analysis.optimise.choosing import Chooser
-from analysis.optimise.doubt import share_kept
 from analysis.optimise.genetic import evolve
 from analysis.optimise.reading import held_out_problems
 from analysis.optimise.scoring import predicted_gain
-from analysis.optimise.shape import Sample, Shape
+from analysis.optimise.shape import Shape
 from analysis.optimise.space import Space
 from analysis.simulation import MODEL
 from analysis.simulation.gains import SOLVED, WORDINGS, draw_gains_study, draw_response
@@ -161,21 +160,7 @@ def test_a_predicted_gain_allows_for_interactions_too_weak_to_be_found(monkeypat
 
     assert coverage() >= 0.9
     monkeypatch.setattr("analysis.optimise.scoring.pair_spread", lambda *_: 0.0)
-    monkeypatch.setattr("analysis.optimise.scoring.share_kept", lambda *_: 1.0)
     assert coverage() < 0.8
-
-
-def test_a_saturation_that_the_shape_lacks_still_lowers_the_interval():
-    response, study = drawn(3, 0.2, 200, through_features=True, saturation=0.6)
-    rows = study.models[MODEL]
-    sample, gains = Sample(SPACE, rows), response.pushes(EVERY.astype(float)).sum(axis=1)
-    outcome = sample.blocks.deviations(response.pushes(sample.bits.astype(float)).sum(axis=1))
-    best = EVERY[np.argmax(gains + EVERY.sum(axis=1))]
-    weights = np.linalg.lstsq(Shape().design(sample), outcome)[0]
-    [added_up] = Shape().contrasts(sample, best[None]) @ weights
-    truth = response.pushes(best[None].astype(float)).sum()
-    assert truth < 0.97 * added_up
-    assert added_up * share_kept(sample, outcome, Shape(), best) == pytest.approx(truth)
 
 
 def test_a_guard_steers_the_choice_and_stops_what_cannot_avoid_it():
