@@ -9,16 +9,14 @@ import pyarrow
 
 from ingest.providers.base import Reply
 from ingest.rows import Sample
-from warehouse.spool import Spool
 from warehouse.tables import batches, stream
 
 _STORED = """
     select reply_id, finish_reason, response is not null, input_tokens, output_tokens, seconds
     from raw.replies
 """
-_AWAITED = "select reply_id, response from raw.replies semi join awaited using (reply_id)"
-_RESPONSES = "select response from wanted left join raw.replies using (reply_id) order by place"
-_WANTED = pyarrow.schema([("place", pyarrow.int64()), ("reply_id", pyarrow.string())])
+_TEXTS = "select reply_id, response from raw.replies semi join wanted using (reply_id)"
+_TEXTS_AT_ONCE = 20_000  # Each look scans the table's keys. One sorted join would hold every text.
 
 
 class StoredReply(NamedTuple):
@@ -39,8 +37,7 @@ class Replies(dict[str, StoredReply]):
             for key, finish, *rest in stream(db, _STORED)
         )
         self.texts: dict[str, str | None] = dict.fromkeys(awaited)
-        if stored := [key for key in self.texts if key in self]:
-            self.texts.update(stream(db, _AWAITED, awaited=pyarrow.table({"reply_id": stored})))
+        self.texts |= _texts_of(db, [key for key in self.texts if key in self])
 
     def add(self, reply_id: str, reply: Reply, seconds: float | None) -> None:
         usage = (reply.input_tokens, reply.output_tokens, seconds)
@@ -49,20 +46,19 @@ class Replies(dict[str, StoredReply]):
             self.texts[reply_id] = reply.response
 
 
-def with_responses(db: duckdb.DuckDBPyConnection, samples: Spool[Sample]) -> Iterator[Sample]:
+def with_responses(db: duckdb.DuckDBPyConnection, samples: Iterable[Sample]) -> Iterator[Sample]:
     """Yield a plan's samples in their order, each with the text of its reply."""
-    keys = ((place, each.reply_id) for place, each in enumerate(samples) if each.reply_id)
-    wanted = pyarrow.Table.from_batches(
-        (
-            pyarrow.record_batch(list(zip(*some, strict=True)), schema=_WANTED)
-            for some in batches(keys)
-        ),
-        _WANTED,
-    )
-    responses = stream(db, _RESPONSES, wanted=wanted)
-    for sample in samples:
-        if sample.reply_id:
-            (response,) = next(responses)
-            yield sample._replace(response=response if sample.missing_reason else response or "")
-        else:
-            yield sample
+    for some in batches(samples, _TEXTS_AT_ONCE):
+        texts = _texts_of(db, [sample.reply_id for sample in some if sample.reply_id])
+        for sample in some:
+            if sample.reply_id:
+                text = texts.get(sample.reply_id)  # During generation, it may be yet to commit.
+                yield sample._replace(response=text if sample.missing_reason else text or "")
+            else:
+                yield sample
+
+
+def _texts_of(db: duckdb.DuckDBPyConnection, reply_ids: list[str]) -> dict[str, str | None]:
+    if not reply_ids:
+        return {}
+    return dict(stream(db, _TEXTS, wanted=pyarrow.table({"reply_id": reply_ids})))
