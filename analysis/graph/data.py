@@ -64,6 +64,17 @@ class GraphData:
         draws = np.bincount(rng.integers(count, size=count), minlength=count)
         return replace(self, problem_weights=draws.astype(np.float64))
 
+    def drawn(self) -> Self:
+        """Drop the problems that a resample did not draw: over a third, and they count for none."""
+        is_drawn, problems = self.problem_weights > 0, self.problems
+        rows = np.repeat(is_drawn, problems.sizes)
+        return replace(
+            self,
+            columns=self.columns.T.compress(rows, axis=1).T,
+            problems=Groups(np.repeat(problems.labels, problems.sizes)[rows]),
+            problem_weights=self.problem_weights[is_drawn],
+        )
+
     def coefficients(self, target: int, parents: Sequence[int]) -> Floats:
         among_parents = self.moments[np.ix_(parents, parents)]
         return np.asarray(np.linalg.solve(among_parents, self.moments[parents, target]))

@@ -59,7 +59,7 @@ def learn_graph(
     if len(candidates.nodes) < _WORTH_SPREADING:
         spread = map
     resamples = [candidates.resampled(resample_rng) for _ in range(_RESAMPLES)]
-    screenings = spread(screen_features, resamples)  # They go on while DiBS loads and runs.
+    screenings = spread(_screen, resamples)  # They go on while DiBS loads and runs.
     screened = screen_features(candidates)
     data = candidates.with_features(screened)
     order = [
@@ -109,13 +109,17 @@ def _speakers(candidates: GraphData, screened: list[int]) -> dict[int, int]:
     }
 
 
+def _screen(resample: GraphData) -> list[int]:
+    return screen_features(resample.drawn())
+
+
 def _vote(order: Sequence[Node], screened: tuple[GraphData, list[int]]) -> _Votes:
     """Search one resample of the problems, starting from the best order.
 
     An edge that the resample cannot point gives half a vote to each direction.
     """
     resample, features = screened
-    data = resample.with_features(features)
+    data = resample.with_features(features).drawn()
     ranks = {node: rank for rank, node in enumerate(order)}
     edges = np.zeros_like(data.allowed)
     for tier in _learned_tiers(data):
