@@ -18,9 +18,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.dashboard import PAGES, serving, view
+from benchmarks.dashboard import serving, view
 from benchmarks.meter import Usage, look, measure
 from benchmarks.studies import Generated, TaskEval
+from dashboard.app import PAGES
 from tests.support.server import ScriptedServer
 from warehouse.draft import STATUS_FILE
 from warehouse.reading import find_warehouse, read

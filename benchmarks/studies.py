@@ -28,7 +28,7 @@ _FAULTS = ("return None", "return undefined", "return eval('None' * 1)", "return
 
 
 def renamed(text: str, function: str, copy: int) -> str:
-    """A new name for the function makes a problem, a prompt or a program new to every stage."""
+    """A new name for the function makes a problem or a program new to every stage."""
     return re.sub(rf"(?<![.\w]){function}(?=\s*\()", f"{function}_{copy}", text) if copy else text
 
 
@@ -50,7 +50,7 @@ class Generated:
     more often with a fault when its prompt is short, and one in 2,000 never ends.
     """
 
-    factor, level, reference = "length", "long", "none"
+    factor, level = "length", "long"
 
     def __init__(self, n_problems: int, timeout: float) -> None:
         self.timeout = timeout
@@ -94,7 +94,7 @@ class Generated:
 class TaskEval:
     """TaskEval's problems, prompts and replies, as many times over as asked."""
 
-    factor, level, reference = "detail", "level3", "original"
+    factor, level = "detail", "level3"
     answer = None
 
     def __init__(self, problems: Path, samples: Path, copies: int, timeout: float) -> None:
@@ -120,4 +120,5 @@ class TaskEval:
     def _copy_of(self, row: dict, copy: int) -> dict:
         function = self._records[row["problem_id"]]["entry_point"]
         texts = {key: renamed(row[key], function, copy) for key in ("prompt", "response")}
+        texts["prompt"] = f"Task {copy}. " * bool(copy) + texts["prompt"]  # Most call no function.
         return row | texts | {"problem_id": row["problem_id"] + f"-{copy}" * bool(copy)}
