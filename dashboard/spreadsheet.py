@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from warehouse.spreadsheets import as_text_cell
+from warehouse.values import as_text_cell
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -1,1 +1,1 @@
-"""The DuckDB file of a study: its schema, its one writer, its readers, and dbt."""
+"""The DuckDB file of a study and dbt, with the errors, progress and limits that all layers use."""

@@ -15,9 +15,10 @@ from warehouse.engine import MOST_OF_MEMORY, bounded_settings
 from warehouse.errors import (
     CheckError,
     DiskFullError,
-    StoppedError,
+    OutOfMemoryError,
     UserError,
     tells_of_a_full_disk,
+    tells_of_no_memory,
 )
 from warehouse.feature_sql import store_feature_sql
 from warehouse.own_models import LINK_FOLDER, PACKAGE, WAY_BACK, link_own_models
@@ -68,9 +69,9 @@ def run_dbt(draft: WorkingCopy, arguments: Sequence[str]) -> Any:
     limits = bounded_settings(draft.folder / FILE_NAME)
     outcome = _invoke(draft, arguments, target, cache, limits)
     # Not everything can be spilled. Our limit must not fail a build that the machine has room for.
-    if _ran_out_of_memory(outcome):
-        limits = bounded_settings(draft.folder / FILE_NAME, memory_limit=MOST_OF_MEMORY)
-        outcome = _invoke(draft, arguments, target, cache, limits)
+    roomier = bounded_settings(draft.folder / FILE_NAME, memory_limit=MOST_OF_MEMORY)
+    if any(map(tells_of_no_memory, _complaints(outcome))) and roomier != limits:
+        outcome = _invoke(draft, arguments, target, cache, roomier)
     if not outcome.success:
         raise _explained(outcome, arguments, study)
     return outcome.result
@@ -98,16 +99,20 @@ def _invoke(
     return outcome
 
 
-def _ran_out_of_memory(outcome: Any) -> bool:
+def _failed_nodes(outcome: Any) -> list[Any]:
     results = getattr(outcome.result, "results", [])
-    said = [outcome.exception, *(getattr(result, "message", "") for result in results)]
-    return not outcome.success and any("Out of Memory Error" in str(each) for each in said)
+    return [each for each in results if each.status in ("error", "fail")]
+
+
+def _complaints(outcome: Any) -> list[object]:
+    return [outcome.exception, *(each.message for each in _failed_nodes(outcome))]
 
 
 def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseException:
-    messages = [getattr(each, "message", "") for each in getattr(outcome.result, "results", [])]
-    if any(map(tells_of_a_full_disk, [outcome.exception, *messages])):
+    if any(map(tells_of_a_full_disk, _complaints(outcome))):
         return DiskFullError(study)
+    if any(map(tells_of_no_memory, _complaints(outcome))):
+        return OutOfMemoryError()
     if outcome.exception is not None:
         if not isinstance(outcome.exception, Exception):
             return outcome.exception  # type: ignore[no-any-return]  # dbt catches Ctrl-C too.
@@ -118,14 +123,7 @@ def _explained(outcome: Any, arguments: Sequence[str], study: Path) -> BaseExcep
             where=f"dbt {' '.join(arguments)}",
             fix="correct the command; `promptcause dbt DIR --help` lists dbt's commands.",
         )
-    if _ran_out_of_memory(outcome):
-        return StoppedError(
-            "dbt ran out of memory.",
-            where=study,
-            fix="run again with more memory or fewer cores, and unset or raise any "
-            "PROMPTCAUSE_MEMORY_LIMIT. Every reply is kept.",
-        )
-    failed = [r for r in getattr(outcome.result, "results", []) if r.status in ("error", "fail")]
+    failed = _failed_nodes(outcome)
     if broken := [
         result.message
         for result in failed

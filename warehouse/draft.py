@@ -179,9 +179,11 @@ def _connect(path: Path) -> duckdb.DuckDBPyConnection:
 def _carry_raw_rows(source: Path, target: Path) -> None:
     with _connect(target) as db:
         db.execute(f"attach {literal(source.absolute())} as previous (read_only)")
-        for table, only_grows in raw_tables().items():
-            if only_grows:
-                db.execute(f"insert or ignore into {table} by name from previous.{table}")
+        for table, key in raw_tables().items():
+            if key:
+                # `insert or ignore` would gather the whole rows in memory, and not only the keys.
+                new = f"previous.{table} as drafted anti join {table} using ({', '.join(key)})"
+                db.execute(f"insert into {table} by name select drafted.* from {new}")
             else:
                 db.execute(f"delete from {table}; insert into {table} from previous.{table}")
         db.execute("checkpoint")

@@ -84,3 +84,29 @@ def explaining_a_full_disk(where: object) -> Iterator[None]:
         if tells_of_a_full_disk(error):
             raise DiskFullError(getattr(error, "filename", None) or where) from error
         raise
+
+
+class OutOfMemoryError(StoppedError):
+    def __init__(self) -> None:
+        super().__init__(
+            "DuckDB ran out of memory.",
+            where="the environment variable PROMPTCAUSE_MEMORY_LIMIT",
+            fix="set it to 80% and run again. If that is too little, use a machine with more "
+            "memory, or fewer cores. Finished work is kept.",
+        )
+
+
+def tells_of_no_memory(message: object) -> bool:
+    return "Out of Memory Error" in str(message)
+
+
+@contextmanager
+def explaining_a_lack_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except ExplainedError:
+        raise
+    except Exception as error:
+        if tells_of_no_memory(error):
+            raise OutOfMemoryError from error
+        raise

@@ -1,5 +1,6 @@
 """Read connections. They see the last published warehouse, and promptcause never blocks them."""
 
+import secrets
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -36,8 +37,10 @@ def read(
 
     `settings` take the place of our limits on memory and threads.
     """
+    # By default every reader would spill into one folder, `.tmp` in the current directory.
+    spill = {"temp_directory": f"{path.absolute()}.{secrets.token_hex(4)}.tmp"}
     # A process caches databases by path, so connecting directly could show a replaced file.
-    with duckdb.connect(config={**(settings or bounded_settings(path))}) as db:
+    with duckdb.connect(config={**spill, **(settings or bounded_settings(path))}) as db:
         _attach(db, path)
         db.execute("use warehouse; set enable_external_access = false")
         db.execute("set lock_configuration = true")

@@ -55,12 +55,20 @@ def tables_in(db: duckdb.DuckDBPyConnection, *schemas: str) -> list[str]:
     return [f"{schema}.{table}" for schema, table in rows if schema in schemas]
 
 
-def raw_tables() -> dict[str, bool]:
-    """Map each of our raw tables to whether it only grows, as opposed to being replaced."""
+def raw_tables() -> dict[str, list[str]]:
+    """Map each of our raw tables to its key. One with a key only grows; the rest are replaced."""
+    query = """
+        select 'raw.' || table_name, coalesce(key_columns, [])
+        from duckdb_tables()
+        left join (
+            select table_oid, constraint_column_names as key_columns
+            from duckdb_constraints() where constraint_type = 'PRIMARY KEY'
+        ) using (table_oid)
+        where schema_name = 'raw'
+    """
     with duckdb.connect() as db:
         migrate(db)
-        listing = "select 'raw.' || table_name, has_primary_key from duckdb_tables()"
-        return dict(db.sql(f"{listing} where schema_name = 'raw'").fetchall())
+        return dict(db.sql(query).fetchall())
 
 
 def literal(text: object) -> str:

@@ -1,11 +1,12 @@
-"""A query's values as text, as JSON, and as cells of a CSV file."""
+"""Values as text, as JSON, and as cells of a CSV file."""
 
 import decimal
 import json
 import math
+import re
 from collections.abc import Iterable
 
-from warehouse.spreadsheets import as_text_cell
+_FORMULA = re.compile(r"'*\s*(?![-+]?\d*\.?\d+$)[=+\-@]")
 
 
 def as_text(value: object) -> str:
@@ -28,6 +29,16 @@ def as_csv_cell(value: object) -> str:
     if isinstance(value, str):
         return as_text_cell(value)
     return "" if value is None else as_text(value)
+
+
+def as_text_cell(text: str) -> str:
+    """Keep text from running as a formula when a CSV file is opened in a spreadsheet."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def from_text_cell(cell: str) -> str:
+    """Undo `as_text_cell`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def distinct_names(columns: Iterable[str]) -> list[str]:

@@ -14,7 +14,7 @@ from ingest.limits import CSV_ROW
 from ingest.study.record_files import Record
 from ingest.study.text_files import read_pieces
 from warehouse.errors import UserError
-from warehouse.spreadsheets import from_text_cell
+from warehouse.values import from_text_cell
 
 CSV_ENDINGS = (".csv", ".tsv")
 _DELIMITERS = ",;\t|"

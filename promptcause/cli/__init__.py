@@ -9,14 +9,18 @@ from typing import TextIO
 from promptcause.cli.interrupts import stopping_at_ctrl_c
 from promptcause.cli.parser import build_parser
 from promptcause.cli.printing import printable
-from warehouse.errors import ExplainedError, explaining_a_full_disk
+from warehouse.errors import ExplainedError, explaining_a_full_disk, explaining_a_lack_of_memory
 
 _WHERE_WE_WRITE = "the study's folder, the temporary folder (TMPDIR), or the command's output"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        with stopping_at_ctrl_c(), explaining_a_full_disk(_WHERE_WE_WRITE):
+        with (
+            stopping_at_ctrl_c(),
+            explaining_a_lack_of_memory(),
+            explaining_a_full_disk(_WHERE_WE_WRITE),
+        ):
             arguments = build_parser().parse_args(argv)
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8")  # Models write any character.

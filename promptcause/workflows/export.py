@@ -12,10 +12,11 @@ from pyarrow import parquet
 
 from ingest.imports.files import read_table
 from ingest.imports.table import column_key
+from warehouse.engine import bounded_settings
 from warehouse.errors import UserError
 from warehouse.reading import read
 from warehouse.schema import identifier, literal, tables_in
-from warehouse.spreadsheets import as_text_cell
+from warehouse.values import as_text_cell
 
 _ROWS = """
     select
@@ -23,13 +24,25 @@ _ROWS = """
         programs.prompt_id, {columns}
         prompts.prompt,
         -- What is left of a filtered reply was not graded here, and must not be there.
-        if(ungraded_reason = 'filtered', null, programs.response) as response
+        if(programs.ungraded_reason = 'filtered', null, programs.response) as response
     from marts.programs
-    inner join marts.observations using (prompt_id, model)
-    inner join marts.prompts using (prompt_id)
+    inner join marts.observations using (problem_id, prompt_id, model)
+    inner join marts.prompts using (problem_id, prompt_id)
     inner join marts.program_metrics using (program_id)
+    where programs.problem_id between $1 and $2
     order by programs.problem_id, programs.prompt_id, programs.model, programs.sample
 """
+_PAGES = """
+    select min(problem_id), max(problem_id)
+    from (
+        select problem_id, sum(count(*)) over (order by problem_id) // ? as page
+        from marts.programs group by problem_id
+    )
+    group by page order by page
+"""
+_SAMPLES_IN_A_PAGE = 10_000
+# DuckDB keeps all that it has read until it reaches its limit, and a page needs little.
+_MEMORY_LIMIT = "768MB"
 
 
 def export_study(warehouse: Path, output: Path) -> str:
@@ -44,7 +57,7 @@ def export_study(warehouse: Path, output: Path) -> str:
             where=output,
             fix="choose another name.",
         )
-    with read(warehouse) as db:
+    with read(warehouse, bounded_settings(warehouse, _MEMORY_LIMIT)) as db:
         if "marts.observations" not in tables_in(db, "marts"):
             raise UserError(
                 "there is nothing to export yet.", where=warehouse, fix="run the study."
@@ -53,7 +66,7 @@ def export_study(warehouse: Path, output: Path) -> str:
         columns = "".join(f"{column}, " for column in _columns(db, section))
         partial = output.with_name(f"{output.name}.partial")
         try:
-            write(db.sql(_ROWS.format(columns=columns)).to_arrow_reader(10_000), partial)
+            write(_in_pages(db, _ROWS.format(columns=columns)), partial)
             partial.replace(output)
         except OSError as error:
             raise UserError(
@@ -64,6 +77,16 @@ def export_study(warehouse: Path, output: Path) -> str:
                 partial.unlink()
     settings = {"path": str(output.absolute()), **section}
     return "\n".join(["[[imports]]", *(f"{k} = {_toml(v)}" for k, v in settings.items() if v)])
+
+
+def _in_pages(db: duckdb.DuckDBPyConnection, query: str) -> pyarrow.RecordBatchReader:
+    """Read some problems at a time, since one sort of them all would hold every reply."""
+    pages = db.execute(_PAGES, [_SAMPLES_IN_A_PAGE]).fetchall()
+    schema = db.sql(query, params=["", ""]).to_arrow_table().schema
+    tables = (db.sql(query, params=page).to_arrow_table() for page in pages)
+    return pyarrow.RecordBatchReader.from_batches(
+        schema, (batch for table in tables for batch in table.to_batches())
+    )
 
 
 def _is_an_export(path: Path) -> bool:

@@ -28,9 +28,6 @@ class DownloadNeededError(UserError):
         )
         self.models = models
 
-    def __reduce__(self) -> tuple[type, tuple[list[str]]]:
-        return type(self), (self.models,)
-
 
 def preview(order: Order) -> Preview:
     with read(find_warehouse(order.study.folder)) as db:

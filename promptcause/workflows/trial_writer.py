@@ -58,8 +58,6 @@ def conduct(
     inputs_key, progress = key_of_inputs(study), Progress(study.folder / STATUS_FILE)
     if expected.usd:
         progress.say(f"Sending {expected.calls:,} requests, for about ${expected.usd:.4f}.")
-    # Only the first attempt counts: a second means that someone else has changed the file.
-    stays_up_to_date = iter([is_up_to_date(study, inputs_key)])
     problem_ids = list(dict.fromkeys(trial.problem_id for trial in order.trials))
 
     def finish() -> None:
@@ -72,6 +70,8 @@ def conduct(
     problems = [order.problems[key] for key in problem_ids]
     with Pools(study.settings, problems) as pools:
         pools.grading.start(problems)
+        # Only the first attempt counts: a second means that someone else has changed the file.
+        stays_up_to_date = iter([is_up_to_date(study, inputs_key)])
         with Draft(study.folder) as draft:
             run_id = record_run(draft.db, study)
             bench = Bench(study, order.problems, draft, pools, progress, run_id)

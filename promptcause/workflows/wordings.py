@@ -27,8 +27,8 @@ def texts_of(db: duckdb.DuckDBPyConnection, levels: Mapping[str, str]) -> Texts:
     instructions = [row["wording"] or "" for row in set_here if row["kind"] == "intention"]
     is_rephrased = any(row["kind"] in ("intention", "rephrased") for row in set_here)
     templates = [
-        # An older warehouse has the system message only as the start of `wording`.
-        Wording(row["wording"].removeprefix(f"System: {row.get('system')}\n\n"), row.get("system"))
+        # For people to read, `wording` begins with the system message.
+        Wording(row["wording"].removeprefix(f"System: {row['system']}\n\n"), row["system"])
         for row in used
         if row["kind"] == "template"
     ]

@@ -1,12 +1,10 @@
--- Grain: one row per graded program. Counting comes first, as lists of hundreds of outcomes are
--- slow to join.
+-- Grain: one row per graded program. Only counts go on, as lists of hundreds of outcomes are slow
+-- to join.
 select
     grading_context,
     code_id,
-    len(outcomes) as n_outcomes,
     {%- for outcome in ['pass', 'wrong', 'error', 'timeout'] %}
     len(list_filter(outcomes, lambda outcome: outcome = '{{ outcome }}')) as n_{{ outcome }},
     {%- endfor %}
-    outcomes,
-    details
+    len(outcomes) as n_outcomes
 from {{ source('raw', 'gradings') }}

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from promptcause.cli.arguments import add_format, add_study
 from promptcause.cli.printing import print_rows, printable
@@ -39,10 +40,11 @@ def execute(arguments: Namespace) -> None:
     )
     judged = list(zip(verdicts, baselines, strict=True))
     rows = [(*verdict[:-1], baseline, verdict.note) for verdict, baseline in judged]
-    print_rows((*Verdict._fields[:-1], "baseline", "note"), rows, arguments.format)
-    sys.stdout.flush()
-    for verdict, baseline in judged:
-        print(printable(in_words(verdict, baseline, metric, arguments.margin)), file=sys.stderr)
+    with suppress(BrokenPipeError):  # The gate must fail even if nobody reads why.
+        print_rows((*Verdict._fields[:-1], "baseline", "note"), rows, arguments.format)
+        sys.stdout.flush()
+        for verdict, baseline in judged:
+            print(printable(in_words(verdict, baseline, metric, arguments.margin)), file=sys.stderr)
     if not (failed := [each for each in verdicts if each.verdict in ("worse", arguments.fail_on)]):
         return
     needed = [each.problems_needed for each in failed]

@@ -1,6 +1,7 @@
 """Bring the study up to date, and print its findings."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from promptcause.cli.arguments import add_study, at_least_one
 from promptcause.cli.summary import print_summary
@@ -20,6 +21,7 @@ def execute(arguments: Namespace) -> None:
 
     shortfall = run_study(arguments.study, until=arguments.until, pilot=arguments.pilot)
     if arguments.until == STAGES[-1]:
-        print_summary(arguments.study)
+        with suppress(BrokenPipeError):  # The status must tell of a shortfall all the same.
+            print_summary(arguments.study)
     if shortfall:
         raise shortfall

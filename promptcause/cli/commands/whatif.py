@@ -36,7 +36,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--run", action="store_true", help="also send the wording to the models, and grade it"
     )
     add_download(parser)
-    parser.add_argument("--yes", dest="download", action="store_true", help="the same")
     add_format(parser)
 
 
