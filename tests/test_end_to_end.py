@@ -85,6 +85,15 @@ class TestAFinishedStudy:
         assert [(row["calls"], row["usd"]) for row in rows] == [(0, 0), (0, 0)]
         assert 0.05 < rows[1]["smallest_effect"] < 0.5
 
+    def test_its_export_is_the_same_in_small_pages(self, finished, tmp_path, monkeypatch):
+        from promptcause.workflows import export
+
+        export.export_study(finished.warehouse, whole := tmp_path / "whole.jsonl")
+        monkeypatch.setattr(export, "_SAMPLES_IN_A_PAGE", 50)
+        export.export_study(finished.warehouse, paged := tmp_path / "paged.jsonl")
+        assert paged.read_bytes() == whole.read_bytes()
+        assert whole.read_bytes().count(b"\n") == 23 * 8 * 2
+
     def test_its_export_gives_the_same_effects_in_an_empty_study(self, finished, study):
         from ingest.inputs import load_inputs
         from ingest.study.loading import load_study

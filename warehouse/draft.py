@@ -86,6 +86,7 @@ class Draft(WorkingCopy):
 
         If a user has written to that file meanwhile, derive again on top of their work.
         """
+        restore_replies(self.folder, self.db)  # The folder goes, so it must hold none.
         for _ in range(_PUBLISH_ATTEMPTS):
             derive()
             if self._replace_published():

@@ -1,6 +1,7 @@
 """What `whatif`, `optimize` and `check` print for people, from one small warehouse."""
 
 import json
+from unittest.mock import Mock
 
 import duckdb
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 
 from promptcause.cli import main
+from promptcause.cli.commands import check
 from promptcause.workflows.freshness import mark_up_to_date
 from tests.analysis.conftest import Marts
 
@@ -29,8 +31,8 @@ def printed(tmp_path_factory):
         marts.analyse()
         mark_up_to_date(db, "")
 
-    def call(capsys, command, options):
-        assert main([command, str(path), *options.split()]) == 0
+    def call(capsys, command, options, status=0):
+        assert main([command, str(path), *options.split()]) == status
         return capsys.readouterr()
 
     return call
@@ -74,3 +76,8 @@ def test_check_says_its_verdict_in_words(printed, capsys):
     assert json.loads(out)[0]["baseline"] == pytest.approx(0.4)
     assert err.startswith("m: better. solved changes by +20.0 percentage points (95% interval +1")
     assert err.endswith("from a baseline of 40.0%, and you accept a loss of 5.0.\n")
+
+
+def test_a_gate_fails_even_if_nobody_reads_its_output(printed, capsys, monkeypatch):
+    monkeypatch.setattr(check, "print_rows", Mock(side_effect=BrokenPipeError))
+    printed(capsys, "check", "--metric tokens --factor tone --level b --margin 1", status=1)

@@ -43,7 +43,7 @@ def test_a_death_at_any_step_of_creating_resuming_or_publishing_loses_no_commit(
     assert [path.name for path in study.path.iterdir()] == ["warehouse.duckdb"]
 
 
-def test_a_record_that_was_cut_short_costs_only_its_own_replies(study):
+def test_the_spare_room_loses_only_a_record_that_was_cut_short(study):
     from warehouse.spare_room import FILE_NAME, SpareRoom
 
     row = {
@@ -62,6 +62,9 @@ def test_a_record_that_was_cut_short_costs_only_its_own_replies(study):
         file.write(bytes(20))
     with Draft(study.path) as draft:
         assert draft.db.sql("select reply_id from raw.replies").fetchall() == [("whole",)]
+        SpareRoom.beside(draft.db).keep([row | {"reply_id": "late"}], [])
+        draft.publish(lambda: None)
+    assert study.rows("select reply_id from raw.replies order by all") == [("late",), ("whole",)]
 
 
 def test_an_error_comes_back_whole_from_another_process():
