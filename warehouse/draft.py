@@ -20,7 +20,14 @@ from warehouse.errors import DiskFullError, ExplainedError, StoppedError, explai
 from warehouse.keys import is_current, mark_current
 from warehouse.locks import hold_still
 from warehouse.reading import read
-from warehouse.schema import DRAFT_FOLDER, FILE_NAME, literal, migrate, raw_tables
+from warehouse.schema import (
+    DRAFT_FOLDER,
+    FILE_NAME,
+    literal,
+    migrate,
+    raw_tables,
+    refuse_newer_format,
+)
 from warehouse.spare_room import restore_replies
 
 STATUS_FILE = Path(DRAFT_FOLDER, "status.json")
@@ -170,6 +177,7 @@ def is_sealed(db: duckdb.DuckDBPyConnection, path: Path) -> bool:
 
 def _connect(path: Path) -> duckdb.DuckDBPyConnection:
     db = duckdb.connect(path)
+    refuse_newer_format(db, path)
     db.execute("set enable_progress_bar = false")
     for name, value in bounded_settings(path).items():
         db.execute(f"set {name} = {literal(value)}")

@@ -13,7 +13,7 @@ from warehouse.draft import Draft
 from warehouse.errors import CheckError, StoppedError, UserError
 from warehouse.locks import writer_lock
 from warehouse.reading import read
-from warehouse.schema import MIGRATIONS, format_of, migrate
+from warehouse.schema import DRAFT_FOLDER, MIGRATIONS, format_of, migrate
 
 ADD_WORDING = "insert into raw.wordings values ('{0}', 'p', null, '{0}')"
 
@@ -145,6 +145,11 @@ def test_a_later_migration_is_applied_once_and_keeps_the_rows(study, tmp_path):
     with pytest.raises(UserError, match="upgrade promptcause"):
         Draft(study.path)
     assert study.warehouse.read_bytes() == content
+
+    (study.path / DRAFT_FOLDER).mkdir()
+    study.warehouse.rename(study.path / DRAFT_FOLDER / study.warehouse.name)
+    with pytest.raises(UserError, match="upgrade promptcause"):
+        Draft(study.path)
 
 
 def test_a_file_that_is_no_warehouse_is_left_alone(study):
