@@ -19,11 +19,11 @@ from warehouse.reading import read
 from warehouse.schema import DRAFT_FOLDER, FILE_NAME, MIGRATIONS, format_of, migrate, tables_in
 
 RELEASED = {
-    "0001_raw_tables": "KEY_0001",
-    "0002_test_previews": "KEY_0002",
-    "0003_imported_finish_reasons": "KEY_0003",
-    "0004_trials": "KEY_0004",
-    "0005_prepared_tests": "KEY_0005",
+    "0001_raw_tables": "a1ec053c964e8c14e725d55e",
+    "0002_test_previews": "0a2e440ab5b2637500ecfeb2",
+    "0003_imported_finish_reasons": "6d5e88da13c41286b98e73db",
+    "0004_trials": "d5b01aa5bc54beb7216784b5",
+    "0005_prepared_tests": "042a4a7ef52bf29ccd2b6014",
 }
 SCRIPTS = sorted(MIGRATIONS.glob("*.sql"))
 FORMATS = Path(__file__).parent / "formats"

@@ -1,7 +1,7 @@
 -- A row of each raw table at format 5. The reply has its real key; the other keys are made up.
 insert into raw.runs values ('run', '2027-01-02 03:04:05', '[problems]', '{"promptcause": "0.1.0"}');
 insert into raw.replies values (
-    'REPLY_ID', 'run', '2027-01-02 03:04:06', '{"model": "some-model"}', 0, 0.5,
+    '7e1d7c3698bb679d5a6da55d', 'run', '2027-01-02 03:04:06', '{"model": "some-model"}', 0, 0.5,
     '    return 1  # é', 'some-model', 'stop', 20, 7, 0.25
 );
 insert into raw.reservations values ('reservation', 'run', 0.5);
@@ -52,7 +52,7 @@ insert into raw.prompts values (
 );
 insert into raw.word_norms values ('one', 3.23, 2, 6.5, 3.9);
 insert into raw.samples values (
-    'program', 'prompt', 'small', 0, 'REPLY_ID', '    return 1  # é', 'extraction', 0.25, null,
+    'program', 'prompt', 'small', 0, '7e1d7c3698bb679d5a6da55d', '    return 1  # é', 'extraction', 0.25, null,
     false, map {'size': 4}, null
 );
 insert into raw.imported_columns values ('size', 'metric', 'lower', null);
