@@ -47,7 +47,7 @@ TEXT = Limit(8 * MEGABYTE, "bytes", "check that it is the text you mean, and sho
 RECORD = Limit(_GIGABYTE, "bytes", "put one record on each line or row, with fewer tests in it.")
 WHOLE_FILE = Limit(2 * _GIGABYTE, "bytes", "split it, or save it as JSON Lines or Parquet.")
 FILE = Limit(64 * _GIGABYTE, "bytes", "split it into several files.")
-CSV_ROW = Limit(32 * MEGABYTE, "bytes")
+CSV_ROW = Limit(32 * MEGABYTE, "bytes", "close any open quote, or use JSON Lines or Parquet.")
 EXPANSION = Limit(200, "times its own size", "unpack it, if it really holds that much.")
 
 # Python's own tools take up to six calls for each level, and stop at a thousand.

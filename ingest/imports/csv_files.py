@@ -13,7 +13,7 @@ import duckdb
 from ingest.limits import CSV_ROW
 from ingest.study.record_files import Record
 from ingest.study.text_files import read_pieces
-from warehouse.errors import UserError
+from warehouse.errors import UserError, located
 from warehouse.values import from_text_cell
 
 CSV_ENDINGS = (".csv", ".tsv")
@@ -72,9 +72,13 @@ def _read_rows(
             cause = str(error).partition("Possible")[0].removeprefix("Invalid Input Error: ")
             lines = cause.strip().splitlines()  # The place, the row's own text, and the fault.
             row = re.search(r"Line: (\d+)", lines[0])
+            where = f"{path}, row {row[1]}" if row else path
+            if lines[-1].startswith("Maximum line size"):
+                with located(where):
+                    raise CSV_ROW.error("this row") from error
             raise UserError(
                 f"this CSV file cannot be read: {lines[0][:200]}. {lines[-1][:200]}",
-                where=f"{path}, row {row[1]}" if row else path,
+                where=where,
                 fix="put the header first, with no title above it, and give every row as many "
                 "fields. Put a text with separators, quotes or line breaks in quotes, and write a "
                 'quote in it as "".',

@@ -82,6 +82,12 @@ def importing(name):
     return f'[[imports]]\npath = "{name}"\n'
 
 
+def test_a_long_row_of_a_csv_file_is_refused_as_such(load, lowered):
+    rows = f"problem_id,model,response\nadd/1,m,pass\nadd/1,m,{'a' * 2000}\n"
+    with refused(lowered(limits.CSV_ROW, 1000), "i.csv, row 3"):
+        load({"i.csv": rows}, more=importing("i.csv"))
+
+
 def test_the_manual_states_every_limit():
     page = (ROOT / "docs" / "limits.md").read_text()
     stated = dict(re.findall(r"(?m)^\| `([A-Z_]+)` \| ([^|]+) \|", page))
