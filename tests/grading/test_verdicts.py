@@ -1,10 +1,12 @@
 import json
 import os
+import time
 import venv
 
 import pytest
 
 from ingest.grading.pool import Pool, Task
+from ingest.grading.sandbox import usage
 from ingest.grading.verdicts import TimeLimits
 from ingest.problems import apps, humaneval
 from ingest.problems.loading import load_problems
@@ -286,3 +288,10 @@ def test_random_tests_and_set_order_are_the_same_for_every_program(grade):
     problem = apps_problem([""], ["?"])
     code = "import random\nprint(random.random(), list(set('abcdefgh')))"
     assert grade(problem, code)[0].detail == grade(problem, code + "\n")[0].detail != ""
+
+
+def test_a_busy_program_runs_out_of_time_where_the_kernel_keeps_no_times(monkeypatch):
+    monkeypatch.setattr(usage, "_scheduler_times", lambda pid: {})
+    stopwatch = usage.Stopwatch(os.getpid())  # This process is on a core whenever it looks.
+    time.sleep(0.01)
+    assert stopwatch.seconds() >= 0.01

@@ -17,6 +17,7 @@ class Stopwatch:
 
     def __init__(self, pid: int) -> None:
         self._pid = pid
+        self._has_times = any(running for running, _ in _scheduler_times(os.getpid()).values())
         self._at_start = _scheduler_times(pid)
         self._started = time.monotonic()
         self._since_start: dict[str, tuple[float, float]] = {}
@@ -24,7 +25,8 @@ class Stopwatch:
 
     def seconds(self) -> float:
         elapsed = time.monotonic() - self._started
-        is_asleep = _is_asleep(self._pid)
+        # Where the kernel keeps no times, all time counts, or a busy program would never run out.
+        is_asleep = not self._has_times or _is_asleep(self._pid)
         for thread, (running, waiting) in _scheduler_times(self._pid).items():
             ran_before, waited_before = self._at_start.get(thread, (0.0, 0.0))
             self._since_start[thread] = (running - ran_before, waiting - waited_before)
@@ -85,7 +87,7 @@ def lacks_room(folder: Path, needed_bytes: int, needed_files: int = 1) -> bool:
 
 
 def _is_asleep(pid: int) -> bool:
-    """Say whether no thread wants a core or the disk. Where nothing tells, all time counts."""
+    """Say whether no thread wants a core or the disk."""
     states = set()
     for thread in _listing(f"/proc/{pid}/task"):
         with suppress(OSError):
@@ -94,7 +96,7 @@ def _is_asleep(pid: int) -> bool:
 
 
 def _scheduler_times(pid: int) -> dict[str, tuple[float, float]]:
-    """Return each thread's seconds on a core and waiting for one. Only Linux tells."""
+    """Return each thread's seconds on a core and waiting for one, if the kernel tells."""
     times = {}
     for thread in _listing(f"/proc/{pid}/task"):
         with suppress(OSError, ValueError):
