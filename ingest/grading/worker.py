@@ -31,6 +31,7 @@ _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
+_ATTEMPTS = 3
 
 
 def interpreter_command(settings: Grading) -> list[str]:
@@ -77,7 +78,11 @@ class Worker:
             raise cannot_isolate(detail)
 
     def run(self, job: Job) -> Ending:
-        return Ending(*self._ask(job))
+        """A kill is the machine's doing, as when memory is short, unless it comes every time."""
+        for _ in range(_ATTEMPTS):
+            if (ending := Ending(*self._ask(job))).kind != "killed":
+                break
+        return ending
 
     def close(self) -> None:
         """End the server and its program. A thread that is waiting in `run` gets an error."""

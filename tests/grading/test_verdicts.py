@@ -295,3 +295,14 @@ def test_a_busy_program_runs_out_of_time_where_the_kernel_keeps_no_times(monkeyp
     stopwatch = usage.Stopwatch(os.getpid())  # This process is on a core whenever it looks.
     time.sleep(0.01)
     assert stopwatch.seconds() >= 0.01
+
+
+def test_a_killed_program_is_blamed_only_if_it_is_killed_every_time(tmp_path):
+    def killed(times):
+        count = f"os.write(f := os.open('{tmp_path}/{times}', os.O_CREAT | os.O_APPEND | 1), b'x')"
+        code = f"import os\n{count}\nif os.fstat(f).st_size <= {times}: os.kill(os.getpid(), 9)\nprint(7)"
+        ((_, verdicts),) = pool.grade([Task(apps_problem([""], ["7"]), code, TimeLimits(9, 9))])
+        return outcomes(verdicts)
+
+    with Pool(Grading(sandbox="off"), size=1) as pool:
+        assert (killed(2), killed(3)) == (["pass"], ["error"])

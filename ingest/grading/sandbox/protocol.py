@@ -55,7 +55,7 @@ class Job(NamedTuple):
 
 class Ending(NamedTuple):
     kind: str
-    """`done`, `failed`, `timeout`, `excess` for using too much disk, or `full` for lacking it."""
+    """`done`, `failed`, `killed`, `timeout`, `excess` for using too much disk, or `full`."""
     detail: str
     output: bytes
     """A script's stdout, or one JSON line for each finished step. The program controls both."""

@@ -141,7 +141,8 @@ class Supervisor:
                 if flooded:
                     return "failed", _TOO_MUCH_OUTPUT
                 code = os.waitstatus_to_exitcode(status)
-                return ("failed", f"exit status {code}") if code else ("done", "")
+                kind = "killed" if -code in (signal.SIGKILL, signal.SIGTERM) else "failed"
+                return (kind, f"exit status {code}") if code else ("done", "")
             if self._grader_pipe in ready:
                 _end(pid)
                 raise EOFError("the grader has gone")
