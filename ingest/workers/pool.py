@@ -59,14 +59,18 @@ class Workers:
         return self._threads.submit(self._run, task)
 
     def _run(self, task: Task) -> list[Any]:
+        """Blame an input that ends two workers. One end may be the machine's doing."""
         results: list[Any] = []
+        suspect = None
         while len(results) < len(task.inputs):
             process = self._take()
             results += process.run(task._replace(inputs=task.inputs[len(results) :]))
-            if len(results) < len(task.inputs):
+            if len(results) == len(task.inputs):
+                self._idle.put(process)
+            elif len(results) == suspect:
                 results.append(None)
             else:
-                self._idle.put(process)
+                suspect = len(results)
         return results
 
     def _take(self) -> Process:

@@ -16,6 +16,8 @@ def obey(orders):
             tool = subprocess.Popen(["sleep", "600"])
             order.write_text(f"{os.getpid()} {tool.pid}")
             tool.wait()
+        elif order == "crash if used" and orders[0] != order:
+            os.abort()
         elif order == "print":
             os.write(1, b"not an answer")
         elif order == "fill the disk":

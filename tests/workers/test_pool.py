@@ -39,6 +39,10 @@ def test_an_input_that_hangs_or_crashes_a_tool_loses_only_its_own_result():
     assert run(["a", "spin", "b", signal.SIGSEGV, "c"]) == ["a", None, "b", None, "c"]
 
 
+def test_a_crash_that_does_not_recur_loses_nothing():
+    assert run(["a", "crash if used"]) == ["a", "crash if used"]
+
+
 def test_a_worker_killed_from_outside_blames_no_input():
     with pytest.raises(StoppedError, match="no program was blamed"):
         run(["a", signal.SIGKILL])
