@@ -1,7 +1,7 @@
 """Grading what is not graded yet: first the references, then the programs."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 import duckdb
@@ -16,7 +16,7 @@ from ingest.problems.tasks import TEST_FILES
 from ingest.study.settings import Grading
 from ingest.workers.backlog import backlog
 from warehouse.keys import key_of
-from warehouse.progress import Advance, Progress
+from warehouse.progress import Progress
 from warehouse.tables import batches, insert
 
 VERSION = 1
@@ -107,10 +107,16 @@ class Grader:
         limits = TimeLimits.of(self._timeout, 0)  # One that has timed out has failed anyway.
         prepare_missing(db, self._problems, self._contexts, self._pool, limits, progress)
         problems = prepared(db, self._problems, self._contexts)
-        while tasks := self._next_references(db, problems, limits):
-            distinct = {(self._contexts[t.problem.problem_id], t.code): t for t in tasks}
-            with progress.stage("Grading references", len(distinct)) as advance:
-                self._grade(db, distinct.values(), advance)
+        tasks = self._next_references(db, problems, limits)
+        with progress.stage("Grading references", len(tasks)) as advance:
+            while tasks:
+                distinct = {(self._contexts[t.problem.problem_id], t.code): t for t in tasks}
+                unsettled = len(tasks)
+                for passes in self._grade(db, distinct.values()):
+                    advance(sum(passes))
+                    unsettled -= sum(passes)
+                tasks = self._next_references(db, problems, limits)
+                advance(unsettled - len(tasks))  # These have no reference left to try.
 
     def grade_programs(self, db: duckdb.DuckDBPyConnection, progress: Progress) -> None:
         if not (missing := backlog(db, _MISSING)):
@@ -119,11 +125,11 @@ class Grader:
         limits = {key: TimeLimits.of(self._timeout, s.seconds) for key, s in standings.items()}
         tasks = (Task(standings[key].problem, code, limits[key]) for key, code in missing)
         with progress.stage("Grading programs", len(missing)) as advance:
-            self._grade(db, tasks, advance)
+            for passes in self._grade(db, tasks):
+                advance(len(passes))
 
-    def _grade(
-        self, db: duckdb.DuckDBPyConnection, tasks: Iterable[Task], advance: Advance
-    ) -> None:
+    def _grade(self, db: duckdb.DuckDBPyConnection, tasks: Iterable[Task]) -> Iterator[list[bool]]:
+        """Store a batch at a time, and yield whether each of its programs passed every test."""
         for batch in batches(self._pool.grade(tasks)):
             rows = [
                 {
@@ -136,7 +142,7 @@ class Grader:
                 for task, verdicts in batch
             ]
             insert(db, "raw.gradings", rows)
-            advance(len(rows))
+            yield [all(each.outcome == "pass" for each in verdicts) for _, verdicts in batch]
 
     def _graded_references(self, db: duckdb.DuckDBPyConnection) -> dict[str, list[float | None]]:
         """For each problem, the time of each reference graded so far, or None where it failed."""

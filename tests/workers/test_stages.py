@@ -4,12 +4,15 @@ import duckdb
 import pytest
 
 from ingest.extraction import stage
+from ingest.grading.pool import Pool
 from ingest.grading.stage import Grader
 from ingest.inputs import load_inputs
 from ingest.pools import Pools
+from ingest.problems.problem import CallTest, Problem
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import load_study
-from tests.support.studies import write_jsonl
+from ingest.study.settings import Grading
+from tests.support.studies import SANDBOX, write_jsonl
 from tests.support.worker_jobs import extract_or_misbehave
 from warehouse.progress import Progress
 from warehouse.schema import migrate
@@ -53,3 +56,20 @@ def test_absurd_nesting_costs_only_its_sample(tests_passed):
     nested = [f"def add(x):\n    return {each * 20_000}x\n" for each in ("-", "(", "not ")]
     expected = [*((each, 0) for each in nested), (RIGHT, 4)]
     assert tests_passed([reply for reply, _ in expected]) == sorted(expected)
+
+
+def test_every_round_of_references_moves_one_bar(capsys):
+    references = {"first": [RIGHT], "second": [WRONG, RIGHT], "none": [WRONG, WRONG + "\n"]}
+    problems = {
+        key: Problem(key, "", entry_point="add", tests=(CallTest([n], n),), references=tuple(codes))
+        for n, (key, codes) in enumerate(references.items(), 1)
+    }
+    settings = Grading(sandbox=SANDBOX)
+    with duckdb.connect() as db, Pool(settings, size=1) as pool:
+        migrate(db)
+        grader = Grader(settings, problems, pool)
+        grader.grade_references(db, Progress())
+        statuses = [each.status for each in grader.standings(db).values()]
+    assert statuses == ["ok", "ok", "reference_fails"]
+    (bar,) = capsys.readouterr().err.strip().splitlines()
+    assert " 3/3 " in bar
