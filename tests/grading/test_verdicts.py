@@ -213,6 +213,11 @@ def test_a_call_that_fails_in_the_set_up_fails_only_its_own_test(grade, fault, o
     assert outcomes(verdicts) == [outcome, "pass", "wrong"]
 
 
+def test_a_value_that_cannot_be_compared_is_wrong(grade):
+    problem = checked("assert candidate(None) < 1", "assert candidate(300) in b'a'")
+    assert outcomes(grade(problem, "def f(x): return x")) == ["wrong", "wrong"]
+
+
 def test_a_programs_own_assertion_is_an_error(grade):
     problem = checked("for x in [1]: assert candidate(x)")
     assert outcomes(grade(problem, "def f(x): assert False")) == ["error"]

@@ -60,7 +60,7 @@ def _judge(test: CallTest | AssertTest, report: Report, *, has_checker: bool) ->
     try:
         if _is_expected(report.value, test):
             return Verdict("pass", seconds=report.seconds)
-    except (TypeError, RecursionError):  # Such as None < 0.001.
+    except (TypeError, ValueError, RecursionError):  # Such as None < 0.001, or 300 in b"a".
         pass
     return Verdict.wrong_value(report.value)
 
