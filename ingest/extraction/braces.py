@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from ingest.extraction.blocks import MOST_BLOCKS, Stretch, stretches_of
-from ingest.languages.base import MAX_CHARACTERS, Braces, Language
+from ingest.languages.base import Braces, Language
 from ingest.languages.names import followed
 from ingest.languages.pieces import Piece, joined, pieces_of
+from ingest.limits import PROGRAM
 from ingest.problems.problem import Problem
 from ingest.prose import BRACE_CODE, COMMENT
 
@@ -38,7 +39,7 @@ def _broken_attempt(texts: list[str], problem: Problem) -> str | None:
 
 def _code_in(stretch: Stretch, language: Language) -> Iterator[str]:
     """Yield a fenced block whole, and of other text the runs of lines that are not prose."""
-    text = stretch.text[-MAX_CHARACTERS:]
+    text = stretch.text[-PROGRAM.most :]
     if not text.strip() or not language.can_parse_soon(text):
         return
     if stretch.fence != "none" or not language.parse(text).has_error:
@@ -59,7 +60,7 @@ def _may_be_code(line: str) -> bool:
 def _last_that_fit(stretches: list[Stretch], language: Language) -> list[str]:
     """Of a reply that repeats itself, only the end is read."""
     kept: list[str] = []
-    room = MAX_CHARACTERS
+    room = PROGRAM.most
     texts = (text for each in reversed(stretches) for text in [*_code_in(each, language)][::-1])
     for text in filter(str.strip, texts):
         if (room := room - len(text)) < 0:

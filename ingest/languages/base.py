@@ -9,10 +9,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from ingest.languages.toolchain import Toolchain
-from ingest.limits import PROGRAM
 
-MAX_CHARACTERS = PROGRAM.most
-"""A longer program is a model repeating itself, and could take the tools minutes."""
 _MOST_READINGS, _BYTES_IN_A_READ = 200, 256
 
 

@@ -11,7 +11,6 @@ import duckdb
 
 from ingest.measuring import jobs
 from ingest.measuring.contexts import rule_files
-from ingest.measuring.tasks import check_against, in_language
 from ingest.problems.problem import Problem
 from ingest.study.settings import Metrics
 from ingest.workers.backlog import Backlog, backlog, chunks
@@ -134,7 +133,7 @@ def _checks(missing: Backlog, job: jobs.Job, table: str) -> _Tasks:
     for language, rows in _slices(missing, _PROGRAMS_IN_A_TASK):
         keys = [{"code_context": context, "code_id": key} for _, context, key, _ in rows]
         codes = [code for *_, code in rows]
-        task = Task(partial(in_language, job, language), codes, _CPU_SECONDS_PER_PROGRAM)
+        task = Task(partial(job, language), codes, _CPU_SECONDS_PER_PROGRAM)
         yield _Destination(table, keys, len(keys)), task
 
 
@@ -143,7 +142,7 @@ def _scans(missing: Backlog, settings: Metrics, workers: Workers) -> _Tasks:
     for language, rows in _slices(missing, size):
         keys = [{"scan_context": context, "code_id": key} for _, context, key, _ in rows]
         rules = [(path.suffix, path.read_bytes()) for path in rule_files(language, settings)]
-        job = partial(in_language, partial(check_against, rules), language)  # It times itself.
+        job = partial(jobs.check_security, rules, language)  # It times itself.
         yield _Destination("raw.scans", keys, len(keys)), Task(job, [code for *_, code in rows])
 
 
@@ -154,7 +153,7 @@ def _comparisons(missing: Backlog, problems: Mapping[str, Problem]) -> _Tasks:
             keys = [{"similarity_context": each[0][1], "group_id": each[0][2]} for each in chunk]
             inputs = [_group(members, problems) for members in chunk]
             # No limit is needed: these programs were parsed in time, and the rest is linear.
-            task = Task(partial(in_language, jobs.compare, language), inputs)
+            task = Task(partial(jobs.compare, language), inputs)
             yield _Destination("raw.similarities", keys, sum(map(len, chunk))), task
 
 

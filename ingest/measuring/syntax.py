@@ -1,6 +1,7 @@
 """What the syntax tree says of a program's errors and comments."""
 
-from ingest.languages.base import MAX_CHARACTERS, Language
+from ingest.languages.base import Language
+from ingest.limits import PROGRAM
 
 
 def count_syntax_errors(code: str, language: Language) -> int | None:
@@ -8,7 +9,7 @@ def count_syntax_errors(code: str, language: Language) -> int | None:
 
     Where the language has its own parser, that decides whether there is an error at all.
     """
-    if len(code) > MAX_CHARACTERS:
+    if len(code) > PROGRAM.most:
         return None
     count = 0
     faulty = [language.parse(code)]

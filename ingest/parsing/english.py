@@ -23,7 +23,7 @@ def is_installed() -> bool:
 
 def model_folder() -> Path:
     if not is_installed():
-        _fetch(_folder())
+        _fetch()
     return _folder()
 
 
@@ -55,11 +55,11 @@ def _move_into_place(unpacked: Path) -> None:
             raise
 
 
-def _fetch(folder: Path) -> None:
+def _fetch() -> None:
     from rattler import Channel, package_streaming
     from rattler.networking import Client
 
-    url = Channel("conda-forge").base_url + _PACKAGE
+    folder, url = _folder(), Channel("conda-forge").base_url + _PACKAGE
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as unpacked:
         try:

@@ -43,7 +43,7 @@ def test_syntax_and_similarity(name):
 def test_only_rules_for_the_language_give_a_count(tmp_path, language, expected):
     (path := tmp_path / "rules.yml").write_text(RULE % language)
     check_rule_files([path])
-    (row,) = check_security([path], LANGUAGES["javascript"], ["eval(text)\n"])
+    (row,) = check_security([(".yml", path.read_bytes())], "javascript", ["eval(text)\n"])
     assert (row["findings"] and len(row["findings"])) == expected
     assert expected or row["findings"] is None
 

@@ -42,8 +42,7 @@ def measure(study, db, workers, monkeypatch):
     submit = workers.submit
 
     def counted(task):
-        (job, *_) = getattr(task.job, "args", [task.job])
-        name = getattr(job, "func", job).__name__
+        name = getattr(task.job, "func", task.job).__name__
         sent[name] = sent.get(name, 0) + len(task.inputs)
         return submit(task)
 
@@ -67,22 +66,22 @@ def measure(study, db, workers, monkeypatch):
 
 
 def test_each_distinct_program_is_measured_once(measure):
-    assert measure(3) == {"check_syntax": 6, "check_style": 6, "check_against": 6, "compare": 3}
+    assert measure(3) == {"check_syntax": 6, "check_style": 6, "check_security": 6, "compare": 3}
     assert measure(3) == {}
-    assert measure(4) == {"check_syntax": 2, "check_style": 2, "check_against": 2, "compare": 1}
+    assert measure(4) == {"check_syntax": 2, "check_style": 2, "check_security": 2, "compare": 1}
 
 
 def test_new_rules_scan_again_and_redo_nothing_else(measure, study, db):
     measure(1)
     (study.path / "rules.yml").write_text(RULE)
-    assert measure(1, IMPORT + OWN_RULES) == {"check_against": 2}
+    assert measure(1, IMPORT + OWN_RULES) == {"check_security": 2}
     current = "select distinct findings from raw.scans semi join raw.problems using (scan_context)"
     assert db.sql(current).fetchall() == [(["sum"],)]
 
     before = key_of_inputs(load_study(study.path))
     (study.path / "rules.yml").write_text(RULE.replace("+", "-"))
     assert key_of_inputs(load_study(study.path)) != before
-    assert measure(1, IMPORT + OWN_RULES) == {"check_against": 2}
+    assert measure(1, IMPORT + OWN_RULES) == {"check_security": 2}
 
 
 def test_a_new_version_of_the_logic_measures_again(measure, monkeypatch):

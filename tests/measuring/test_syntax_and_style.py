@@ -1,7 +1,7 @@
 import pytest
 
-from ingest.languages.base import MAX_CHARACTERS
 from ingest.languages.python import PYTHON
+from ingest.limits import PROGRAM
 from ingest.measuring.style import count_style_changes
 from ingest.measuring.syntax import count_syntax_errors, without_comments
 
@@ -25,7 +25,7 @@ def test_syntax_errors_are_counted(code, count):
     assert count_syntax_errors(code, PYTHON) == count
 
 
-@pytest.mark.parametrize("code", ["x\n" * MAX_CHARACTERS, "x = 1" + "+1" * 20_000], ids=len)
+@pytest.mark.parametrize("code", ["x\n" * PROGRAM.most, "x = 1" + "+1" * 20_000], ids=len)
 def test_an_absurd_program_has_no_count(code):
     assert count_syntax_errors(code, PYTHON) is None
 

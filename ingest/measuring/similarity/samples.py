@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from ingest.languages.base import MAX_CHARACTERS, Language
+from ingest.languages.base import Language
+from ingest.limits import PROGRAM
 from ingest.measuring.similarity.bags import Bag
 from ingest.measuring.similarity.bleu import bleu, bleu_ngrams
 from ingest.measuring.similarity.codebleu import Profile, codebleu, profile_of
@@ -59,7 +60,7 @@ def _compare(candidate: _Program, reference: _Program) -> tuple[float, float]:
 
 @functools.lru_cache(maxsize=256)  # A problem's prompts share references and many programs.
 def _read(code: str, language: Language) -> _Program | None:
-    if len(code) > MAX_CHARACTERS:
+    if len(code) > PROGRAM.most:
         return None
     # A reference's docstring is the original prompt, so quoting it would count as similar code.
     bare = without_comments(code, language)
