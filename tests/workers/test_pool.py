@@ -50,7 +50,7 @@ def test_a_worker_killed_from_outside_blames_no_input():
 
 def test_a_fault_of_the_machine_stops_the_work_and_leaves_the_pool_usable():
     with Workers(1) as pool:
-        with pytest.raises(StoppedError, match="No space left"):
+        with pytest.raises(StoppedError, match="the disk is full"):
             list(pool.run([("", Task(obey, ["a", "fill the disk", "b"]))]))
         assert list(pool.run([("", Task(obey, ["print", "c"]))])) == [("", ["print", "c"])]
 
