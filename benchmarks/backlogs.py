@@ -57,15 +57,15 @@ class InstantWorkers(Workers):
             "extract_each": lambda reply: reply[0],
             "check_syntax": lambda _: {"n_errors": 0},
             "check_style": lambda _: {"n_changes": 1},
-            "check_against": lambda _: {"findings": []},
+            "check_security": lambda _: {"findings": []},
             "compare": lambda g: {"scores": [{"code_id": k, **scores} for k in dict(g.programs)]},
             "parse_each": lambda texts: [parse] * len(texts),
         }
 
     def submit(self, task):
-        job, *_ = getattr(task.job, "args", [task.job])
+        answer = self.answers[getattr(task.job, "func", task.job).__name__]
         future = Future()
-        future.set_result(list(map(self.answers[getattr(job, "func", job).__name__], task.inputs)))
+        future.set_result(list(map(answer, task.inputs)))
         return future
 
 
