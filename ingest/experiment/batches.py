@@ -16,7 +16,7 @@ from ingest.experiment.ledger import Ledger, now, spent_usd
 from ingest.providers.base import PromptTooLongError, Reply, Request
 from ingest.providers.openai_batch import BatchService, NeverSentError, open_service
 from ingest.providers.openai_format import body_of
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.progress import Advance, Progress
 
 # The API's limits are 50,000 requests and 200 MB.

@@ -7,7 +7,7 @@ from collections import deque
 
 from ingest.experiment.ledger import Ledger
 from ingest.providers.base import Provider, RejectedError, Request, TransientError
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.errors import ExplainedError, StoppedError, UserError
 
 _ATTEMPTS = 5

@@ -8,7 +8,7 @@ from ingest.experiment.ledger import Ledger
 from ingest.experiment.live import Listener, LiveRound
 from ingest.experiment.plan import Plan
 from ingest.providers.registry import check_provider
-from ingest.study.settings import Coder, Model
+from ingest.study.model_settings import Coder, Model
 from warehouse.errors import ExplainedError
 from warehouse.progress import Progress
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ingest.experiment.plan import Plan
 from ingest.providers.base import Messages, price_of
-from ingest.study.settings import Coder, Model
+from ingest.study.model_settings import Coder, Model
 
 # Guesses for a model that has not answered yet.
 CHARACTERS_PER_TOKEN = 3.5

@@ -14,7 +14,7 @@ import duckdb
 
 from ingest.experiment.replies import Replies
 from ingest.providers.base import Reply, price_of
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.errors import DiskFullError, StoppedError, explaining_a_full_disk
 from warehouse.spare_room import SpareRoom
 from warehouse.tables import insert, schema_of, transaction

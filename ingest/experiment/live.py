@@ -11,7 +11,7 @@ from ingest.experiment.plan import Plan
 from ingest.providers.base import PromptTooLongError, Request
 from ingest.providers.registry import open_provider
 from ingest.rows import Prompt
-from ingest.study.settings import Coder, Model
+from ingest.study.model_settings import Coder, Model
 from warehouse.progress import Advance, Progress
 
 Listener = Callable[[list[Prompt]], None]

@@ -14,7 +14,7 @@ from ingest.problems.problem import Problem
 from ingest.providers.base import Messages, PromptTooLongError, Request, price_of, reply_ids
 from ingest.rows import Prompt, Sample
 from ingest.study.loading import Study
-from ingest.study.settings import Coder, Model
+from ingest.study.model_settings import Coder, Model
 from warehouse.keys import key_of
 from warehouse.tables import insert, stream
 

@@ -10,7 +10,7 @@ from ingest.experiment.rephrasing import ProtectedText
 from ingest.problems.problem import Problem
 from ingest.providers.base import Request
 from ingest.study.loading import Study
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.keys import key_of
 
 

@@ -13,7 +13,7 @@ from ingest.problems.problem import Problem
 from ingest.rows import Prompt, Sample
 from ingest.study.factors import REPHRASED
 from ingest.study.loading import Study
-from ingest.study.settings import Coder
+from ingest.study.model_settings import Coder
 
 Purpose = Literal["trial", "confirmation"]
 

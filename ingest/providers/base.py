@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.keys import numbered_keys
 
 Messages = list[dict[str, str]]

@@ -3,7 +3,7 @@
 import importlib.util
 from pathlib import Path
 
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 
 _WEIGHTS = ("*.safetensors", "*.bin", "*.gguf")
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from ingest.providers.base import PromptTooLongError, Provider, Reply, Request
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.errors import UserError
 
 

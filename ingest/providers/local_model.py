@@ -17,7 +17,7 @@ import transformers
 
 from ingest.providers.attention_cache import new_cache
 from ingest.providers.base import Reply, Request
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from ingest.study.suggestions import suggest
 from warehouse.errors import UserError
 

@@ -13,7 +13,7 @@ import openai
 
 from ingest.providers.base import Reply, Request, TransientError
 from ingest.providers.openai_format import body_of, endpoint_of, reply_of, reply_to_failure
-from ingest.study.settings import OPENAI_URL, Model
+from ingest.study.model_settings import OPENAI_URL, Model
 from warehouse.errors import UserError
 
 _COUNTS_THE_REPLY = re.compile(r"max_tokens|max_completion_tokens|in the completion|output tokens")

@@ -12,7 +12,7 @@ from openai.types import Batch
 from ingest.providers.base import PromptTooLongError, RejectedError, Reply, TransientError
 from ingest.providers.openai_api import OpenAIProvider, connect
 from ingest.providers.openai_format import endpoint_of, reply_of, reply_to_failure
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.errors import ExplainedError, StoppedError, UserError
 
 Body = dict[str, Any]

@@ -11,7 +11,7 @@ from ingest.providers.base import (
     Request,
     TransientError,
 )
-from ingest.study.settings import OPENAI_URL, Model
+from ingest.study.model_settings import OPENAI_URL, Model
 from warehouse.errors import StoppedError, UserError
 
 _TOO_LONG = re.compile(

@@ -4,7 +4,7 @@ import importlib
 from contextlib import AbstractAsyncContextManager
 
 from ingest.providers.base import Provider
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 
 _MODULES = {
     "openai": "ingest.providers.openai_api",

@@ -17,7 +17,7 @@ import openai
 
 from ingest.providers import openai_api
 from ingest.providers.base import Provider
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.errors import UserError
 
 # The shell ends its process group, with vLLM's workers, once our pipe closes or vLLM ends.

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ingest.study.factors import Factor
-from ingest.study.settings import Model, Settings
+from ingest.study.model_settings import Model
+from ingest.study.settings import Settings
 from warehouse.dictionary import FIXED_COLUMNS, built_in_columns, built_in_marks
 from warehouse.errors import BadInputError
 

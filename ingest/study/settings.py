@@ -1,78 +1,39 @@
-"""Every key of study.toml, with its type and default. docs/study-file.md explains them."""
+"""The sections of study.toml, with each key's type and default. See docs/study-file.md."""
 
-import ipaddress
-import json
-import os
+# ruff: noqa: RUF012 (pydantic copies a mutable default)
+
 import re
-from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    JsonValue,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from ingest.languages.registry import LANGUAGES, language_named
-from ingest.limits import PROMPT
+from ingest.study.fields import (
+    Count,
+    Dollars,
+    ExistingPath,
+    Name,
+    PromptText,
+    Section,
+    has_the_prompt,
+)
+from ingest.study.model_settings import Coder, Model
 from ingest.study.suggestions import suggest
 from ingest.study.text_files import read_prompt
 from warehouse.errors import BadInputError
-
-OPENAI_URL = "https://api.openai.com/v1"
-
-_REMOTE, _LOCAL = ("openai", "azure"), ("vllm", "huggingface")
-_PROVIDERS_OF_KEY = {
-    "base_url": _REMOTE,
-    "api_key_env": _REMOTE,
-    "batch": _REMOTE,
-    "api_version": ("azure",),
-    "executable": ("vllm",),
-    "server_args": ("vllm",),
-    "context_tokens": _LOCAL,
-}
-
-
-def _existing(path: Path, info: ValidationInfo) -> Path:
-    # Not resolved: a virtual environment's python is a link, and means something else if followed.
-    found: Path = (info.context or {}).get("folder", Path.cwd()) / os.path.expanduser(path)  # noqa: PTH111
-    if not os.path.exists(found):  # noqa: PTH110 (Path.exists raises if a name is too long)
-        raise BadInputError(
-            f"{found} does not exist.", "give a path that is absolute or relative to this file."
-        )
-    return found
-
-
-def _has_the_prompt(template: str) -> str:
-    if "{prompt}" not in template:
-        raise BadInputError(
-            "there is no {prompt} in it, so the model would never see the task.",
-            "write {prompt} where the task belongs.",
-        )
-    return template
-
-
-def _fits_a_prompt(text: str) -> str:
-    PROMPT.check(len(text), "this text")
-    return text
 
 
 def _is_an_edge(value: object) -> object:
     if not isinstance(value, list) or len(value) != 2:
         raise BadInputError("this is not an edge.", 'write edges like [["t_word", "pass_rate"]].')
     return value
-
-
-def _simplest(digits: str) -> float:
-    number = float(digits)
-    return int(number) if number.is_integer() else number
 
 
 def _as_texts(value: object) -> list[str]:
@@ -83,23 +44,14 @@ def _as_level(value: object) -> object:
     return str(value).lower() if isinstance(value, int) else value
 
 
-ExistingPath = Annotated[Path, Field(strict=False), AfterValidator(_existing)]
-Name = Annotated[str, Field(min_length=1)]
-LevelName = Annotated[Name, BeforeValidator(_as_level)]
-PromptText = Annotated[str, AfterValidator(_fits_a_prompt)]
-Edge = Annotated[list[Name], BeforeValidator(_is_an_edge)]
-Count = Annotated[int, Field(ge=1, lt=2**63)]
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
-
-
 def _language(spelling: str) -> str:
     if language := language_named(spelling):
         return language
     raise BadInputError(f"programs cannot be graded in {spelling!r}.", suggest(spelling, LANGUAGES))
+
+
+LevelName = Annotated[Name, BeforeValidator(_as_level)]
+Edge = Annotated[list[Name], BeforeValidator(_is_an_edge)]
 
 
 class ProblemSource(Section):
@@ -130,7 +82,7 @@ class Level(Section):
         for key in ("template", "system"):
             if getattr(self, key) is not None and getattr(self, f"{key}_file"):
                 raise BadInputError(f"both `{key}` and `{key}_file` are set.", "keep one of them.")
-        _has_the_prompt(self.template_text)
+        has_the_prompt(self.template_text)
         return self
 
     @property
@@ -158,108 +110,6 @@ class UserFactor(Section):
         return {
             name: {key: each} if isinstance(each, str) else each for name, each in levels.items()
         }
-
-
-class Prices(Section):
-    input: Dollars
-    output: Dollars
-
-
-class Model(Section):
-    provider: Literal["openai", "azure", "vllm", "huggingface"]
-    model: Name
-    revision: Name | None = None
-    base_url: str | None = None
-    api_key_env: str | None = None
-    api_version: Name | None = None
-    batch: bool = False
-    executable: ExistingPath | None = None
-    server_args: list[str] = []
-    prompt_format: Annotated[PromptText, AfterValidator(_has_the_prompt)] | None = None
-    context_tokens: Count | None = None
-    max_tokens: Count = 2000
-    concurrency: Annotated[int, Field(ge=1, le=1000)] = 16
-    request_timeout: Annotated[float, Field(gt=0)] = 600
-    params: dict[str, JsonValue] = {}
-    usd_per_million: Prices | None = None
-
-    @field_validator("base_url")
-    @classmethod
-    def _is_an_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise BadInputError(
-                "this is not an address.", "write it like http://127.0.0.1:8000/v1."
-            )
-        if parts.username or parts.password or parts.query:
-            raise BadInputError(
-                "the address holds a password or a query, and the study file is stored.",
-                "put the key in an environment variable, and name it in `api_key_env`.",
-            )
-        return url
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _is_a_name(cls, name: str) -> str:
-        if name not in os.environ and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise BadInputError(
-                "this is not the name of an environment variable.",
-                "give a name such as OPENAI_API_KEY, never the key itself.",
-            )
-        return name
-
-    @field_validator("params")
-    @classmethod
-    def _leaves_our_fields_alone(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        ours = ("model", "messages", "prompt", "n", "stream", "max_tokens", "max_completion_tokens")
-        for key in params.keys() & {*ours, "max_new_tokens", "num_return_sequences", "api_key"}:
-            raise BadInputError(
-                f"`{key}` is set by promptcause.",
-                "take it out of `params`; use `max_tokens` and `samples` for length and number.",
-            )
-        if type(params.get("seed", 0)) is not int:
-            raise BadInputError("the seed is not a whole number.", "correct it, or take it out.")
-        try:  # 1 and 1.0 ask for the same, and so must give a reply the same key.
-            return dict(json.loads(json.dumps(params, allow_nan=False), parse_float=_simplest))
-        except ValueError:
-            raise BadInputError("a number here is not finite.", "correct it.") from None
-
-    @model_validator(mode="after")
-    def _keys_suit_the_provider(self) -> "Model":
-        for key, providers in _PROVIDERS_OF_KEY.items():
-            if key in self.model_fields_set and self.provider not in providers:
-                raise BadInputError(
-                    f"`{key}` means nothing to the provider {self.provider}.",
-                    f"take it out, or use the provider {' or '.join(providers)}.",
-                )
-        if self.provider == "azure" and self.base_url is None:
-            raise BadInputError("`base_url` is missing.", "give the Azure resource's endpoint.")
-        return self
-
-    @property
-    def is_local(self) -> bool:
-        """Whether promptcause loads the model itself."""
-        return self.provider in _LOCAL
-
-    @property
-    def is_hosted(self) -> bool:
-        """Whether requests leave this machine, and so may cost money."""
-        if self.is_local:
-            return False
-        host = urlsplit(self.base_url or OPENAI_URL).hostname or ""
-        try:
-            return not ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host != "localhost"
-
-    @property
-    def identity(self) -> list[JsonValue]:
-        """All that decides a reply, apart from the messages. No address, price or name is in it."""
-        return [self.model, self.revision, self.prompt_format, self.max_tokens, self.params]
-
-
-class Coder(Model):
-    name: Name
 
 
 class Budget(Section):

@@ -13,7 +13,8 @@ from ingest.grading.pool import Pool, Task
 from ingest.grading.verdicts import Verdict
 from ingest.inputs import load_inputs
 from ingest.study.loading import Study, load_study
-from ingest.study.settings import Coder, Grading, Model
+from ingest.study.model_settings import Coder, Model
+from ingest.study.settings import Grading
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs
 from promptcause.workflows.init import STARTER, copy_study
 from promptcause.workflows.run import run_study

@@ -16,7 +16,7 @@ from ingest.grading.pool import Pool
 from ingest.grading.stage import Grader
 from ingest.inputs import load_inputs
 from ingest.study.loading import Study, load_study
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from promptcause.workflows.freshness import has_draft
 from promptcause.workflows.readiness import lacks_for_calling, lacks_for_grading, lacks_room
 from warehouse.reading import read

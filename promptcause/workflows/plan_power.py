@@ -6,7 +6,7 @@ from analysis.power import Noise, PlannedPrompt, noise_of_pilot, smallest_effect
 from analysis.study import MIN_PROBLEMS
 from ingest.experiment.plan import Plan
 from ingest.study.factors import REPHRASED
-from ingest.study.settings import Coder
+from ingest.study.model_settings import Coder
 from warehouse.dictionary import built_in_columns
 from warehouse.schema import tables_in
 

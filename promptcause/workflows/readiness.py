@@ -16,7 +16,8 @@ from ingest.problems.problem import Problem
 from ingest.prose import split_prose
 from ingest.providers.downloads import needs_download
 from ingest.providers.registry import check_provider
-from ingest.study.settings import Grading, Model
+from ingest.study.model_settings import Model
+from ingest.study.settings import Grading
 from warehouse.errors import UserError
 
 _CANNOT_GRADE = "This machine cannot grade yet"

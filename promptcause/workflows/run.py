@@ -18,7 +18,8 @@ from ingest.pools import Pools
 from ingest.rows import Prompt, Sample
 from ingest.snapshot import write_snapshot
 from ingest.study.loading import load_study
-from ingest.study.settings import Coder, Grading
+from ingest.study.model_settings import Coder
+from ingest.study.settings import Grading
 from promptcause.workflows.edge_rules import edge_rules
 from promptcause.workflows.freshness import is_up_to_date, key_of_inputs
 from promptcause.workflows.overlap import Overlap

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ingest.experiment.forecast import forecast
 from ingest.experiment.trial_plan import Order, TrialPlan
 from ingest.providers.downloads import needs_download
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from warehouse.errors import UserError
 from warehouse.reading import find_warehouse, read
 

@@ -10,7 +10,7 @@ import duckdb
 from ingest.experiment.trial_plan import Order, Trial
 from ingest.study.factors import REPHRASED
 from ingest.study.loading import Study, load_study
-from ingest.study.settings import Model, Prices
+from ingest.study.model_settings import Model, Prices
 from promptcause.workflows.names import require_known
 from promptcause.workflows.trial_costs import Preview, preview
 from promptcause.workflows.trial_writer import conduct, load_problems_to_try

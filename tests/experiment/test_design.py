@@ -5,7 +5,8 @@ import numpy as np
 from ingest.experiment.design import assign
 from ingest.providers.base import Request
 from ingest.study.factors import designed_factors
-from ingest.study.settings import Design, Model, Settings
+from ingest.study.model_settings import Model
+from ingest.study.settings import Design, Settings
 
 CODER = {"name": "m", "provider": "huggingface", "model": "m"}
 FACTORS = designed_factors(Settings(models=[CODER]))

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from ingest.providers.base import Request
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from tests.support.studies import ROOT
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"

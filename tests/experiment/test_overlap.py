@@ -6,7 +6,7 @@ import pytest
 
 from ingest.experiment import collection
 from ingest.measuring import stage as measuring
-from ingest.study.settings import Model
+from ingest.study.model_settings import Model
 from promptcause.workflows import overlap, publishing, run
 from tests.support.server import able_model, completion, failure, model_sections, prompt_of
 from tests.support.studies import StudyFolder
