@@ -137,16 +137,19 @@ class Ledger:
         await asyncio.shield(self._next_commit)
 
     def flush(self) -> None:
-        """Commit. From the moment the disk is full, keep replies in the spare room and raise."""
+        """Commit, or else keep the replies in the spare room and raise. A full disk stays full."""
         rows, self._new_rows = self._new_rows, defaultdict(list)
         released, self._released = self._released, []
-        if not self._full_disk:
-            with self.minding_the_disk():
-                self._write(rows, released)
-        if self._full_disk:
+        try:
+            if not self._full_disk:
+                with self.minding_the_disk():
+                    self._write(rows, released)
+            if self._full_disk:
+                raise self._full_disk
+        except BaseException:
             if self._spare_room:
                 self._spare_room.keep(rows["raw.replies"], released)
-            raise self._full_disk
+            raise
 
     @contextmanager
     def minding_the_disk(self) -> Iterator[None]:
