@@ -15,7 +15,6 @@ from ingest.parsing.columns import parse_columns
 from ingest.problems.problem import Problem
 from ingest.rows import Prompt, Sample
 from warehouse.progress import Advance
-from warehouse.spool import Spool
 from warehouse.tables import Row, batches, insert, transaction
 
 TABLES = tuple(
@@ -30,7 +29,7 @@ def write_snapshot(
     inputs: Inputs,
     standings: Mapping[str, Standing],
     prompts: Iterable[Prompt],
-    samples: Spool[Sample],
+    samples: Iterable[Sample],
     *,
     may_be_ungraded: bool,
     advance: Advance = lambda count=1, note="": None,

@@ -1,6 +1,6 @@
 """The stored replies as a plan needs to know them. Their texts stay in the warehouse."""
 
-import sys
+import functools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,8 +11,12 @@ from ingest.providers.base import Reply
 from ingest.rows import Sample
 from warehouse.tables import batches, stream
 
+# As a filter, the test for null is mostly answered from statistics, without reading any text.
 _STORED = """
-    select reply_id, finish_reason, response is not null, input_tokens, output_tokens, seconds
+    select
+        reply_id, finish_reason,
+        reply_id not in (select reply_id from raw.replies where response is null),
+        input_tokens, output_tokens, round(seconds, 3)
     from raw.replies
 """
 _TEXTS = "select reply_id, response from raw.replies semi join wanted using (reply_id)"
@@ -32,9 +36,10 @@ class Replies(dict[str, StoredReply]):
 
     def __init__(self, db: duckdb.DuckDBPyConnection, awaited: Iterable[str]) -> None:
         """Only the `awaited` replies' texts are kept, whether stored already or yet to arrive."""
+        # A million replies have a few thousand distinct figures, and each is held once.
+        shared = functools.lru_cache(maxsize=None, typed=True)(lambda value: value)
         super().__init__(
-            (key, StoredReply(finish and sys.intern(finish), *rest))
-            for key, finish, *rest in stream(db, _STORED)
+            (key, StoredReply._make(map(shared, rest))) for key, *rest in stream(db, _STORED)
         )
         self.texts: dict[str, str | None] = dict.fromkeys(awaited)
         self.texts |= _texts_of(db, [key for key in self.texts if key in self])
