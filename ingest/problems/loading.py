@@ -8,6 +8,7 @@ from typing import Any
 from ingest.limits import check_value
 from ingest.problems.checkers import with_checker
 from ingest.problems.choice_of_language import read_problem, refuse_if_none_is_portable
+from ingest.problems.filters import Filter
 from ingest.problems.layouts import layout_of
 from ingest.problems.problem import Problem, storable
 from ingest.problems.records import folder_of, read_records
@@ -26,7 +27,7 @@ class ProblemSet:
 
 def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
     places: dict[str, str] = {}
-    values_seen: dict[str, set[str]] = {field: set() for field in settings.where}
+    where = Filter(settings.where)
 
     def wanted() -> Iterator[tuple[str, dict[str, Any]]]:
         for place, record in read_records(settings.source):
@@ -34,9 +35,7 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
                 check_value(record, "this record")
                 problem_id = _id_of(record, places)
             places[problem_id] = place
-            for field in settings.where.keys() & record.keys():
-                values_seen[field].add(str(record[field]))
-            if all(str(record.get(field)) in values for field, values in settings.where.items()):
+            if where.admits(record):
                 yield problem_id, record
 
     # Ranking by a hash means that raising the limit keeps every problem chosen before.
@@ -55,7 +54,7 @@ def load_problems(settings: ProblemSource, seed: int) -> ProblemSet:
         label = None if difficulty is None else storable(str(difficulty))
         references = tuple(map(storable, problem.references))
         chosen[problem_id] = replace(problem, difficulty=label, references=references)
-    _refuse_empty_choice(settings, len(places), len(chosen), values_seen)
+    _refuse_empty_choice(settings, len(places), len(chosen), where)
     refuse_if_none_is_portable(chosen.values(), settings.language)
     return ProblemSet({key: chosen[key] for key in places if key in chosen}, frozenset(places))
 
@@ -79,7 +78,7 @@ def _id_of(record: object, places: dict[str, str]) -> str:
 
 
 def _refuse_empty_choice(
-    settings: ProblemSource, n_read: int, n_chosen: int, values_seen: dict[str, set[str]]
+    settings: ProblemSource, n_read: int, n_chosen: int, where: Filter
 ) -> None:
     if not n_read:
         raise UserError(
@@ -87,14 +86,7 @@ def _refuse_empty_choice(
             where=settings.source,
             fix="point `source` at a problem file, or a folder of such files or of tasks.",
         )
-    for field, values in settings.where.items():
-        if unseen := set(values) - values_seen[field]:
-            seen = ", ".join(sorted(value[:40] for value in values_seen[field])[:10])
-            raise UserError(
-                f"no problem has {field} = {min(unseen)!r}.",
-                where=f"study.toml, key problems.where.{field}",
-                fix=f"use values that occur, such as: {seen}." if seen else "use another field.",
-            )
+    where.refuse_unseen_values()
     if not n_chosen:
         raise UserError(
             "no problem meets all the conditions.",

@@ -15,6 +15,7 @@ from ingest.study.settings import ProblemSource
 from promptcause.cli import main
 from tests.support.server import model_sections
 from tests.support.studies import SHARED, adding_problem, needs_shared, write_jsonl
+from warehouse.errors import UserError
 
 IMPORT = '[[imports]]\npath = "{}"\nfactors = {{ style = "none" }}\nmetrics = ["score", "ok"]\n'
 ROWS = [
@@ -93,6 +94,20 @@ def test_apps_folders_are_named_by_their_path(tmp_path):
         "test/0002": (),
         "train/0001": (StdinTest(b"1\n2", b"3\n"),),
     }
+
+
+def test_where_takes_a_value_however_the_records_spell_it(tmp_path):
+    fields = [("easy", 800), ("Easy ", 800.0), ("EASY", "800"), ("easy", 900), (None, 800), ("hard", 800)]  # fmt: skip
+    rows = [adding_problem(n) | {"level": a, "rating": b} for n, (a, b) in enumerate(fields)]
+    path = write_jsonl(tmp_path / "p.jsonl", rows)
+
+    def chosen(**where):
+        return list(load_problems(ProblemSource(source=path, where=where), 0).chosen)
+
+    assert chosen(level="Easy", rating=800) == ["add/0", "add/1", "add/2"]
+    for slip in ("hrad", "None"):
+        with pytest.raises(UserError, match=f"no problem has level = '{slip}'"):
+            chosen(level=["easy", slip])
 
 
 def test_a_larger_limit_keeps_the_problems_of_a_smaller_one(tmp_path):
