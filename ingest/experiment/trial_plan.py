@@ -81,11 +81,8 @@ class TrialPlan(Plan):
         return Prompt.of(*slot.identity, slot.text, system=prompt.system)
 
     def _sample_numbers(self, prompt: Prompt, coder: Coder) -> range:
-        is_wanted = (
-            coder.name,
-            prompt.problem_id,
-            frozenset(prompt.levels.items()),
-        ) in self._wanted
+        levels = frozenset(prompt.levels.items())
+        is_wanted = (coder.name, prompt.problem_id, levels) in self._wanted
         return range(self._first, self._first + self._order.n_samples * is_wanted)
 
     def _assignments_of(self, problem: Problem) -> Iterator[Assignment]:

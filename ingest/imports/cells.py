@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from ingest.imports.messages import is_chat, joined
 from ingest.limits import PROMPT
+from ingest.problems.problem import storable
 from warehouse.errors import BadInputError
 
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -39,9 +40,7 @@ def level_name(name: str) -> str:
 def as_text(value: object) -> str | None:
     if value is not None and not isinstance(value, str):
         raise BadInputError("is not text", "give one text in each row.")
-    return value and value.encode(errors="replace").decode().replace("\r\n", "\n").replace(
-        "\r", "\n"
-    )
+    return value and storable(value).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def as_prompt(value: object) -> str | None:

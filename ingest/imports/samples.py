@@ -100,10 +100,8 @@ class SampleReader:
         return max([1, *lengths.values()])
 
     def _sample(self, prompt: Prompt, model: str, index: int) -> Sample:
-        earlier, number = (
-            self._take_number(prompt, model),
-            self._cell("sample", as_sample_number, index),
-        )
+        earlier = self._take_number(prompt, model)
+        number = self._cell("sample", as_sample_number, index)
         response = self._cell("response", as_text, index)
         finish = self._value("finish_reason")
         missing = None

@@ -7,11 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ingest.limits import TEXT
-from ingest.problems.problem import (
-    AssertTest,
-    Problem,
-    text_field,
-)
+from ingest.problems.problem import AssertTest, Problem, text_field
 from ingest.problems.sources import parsed
 from ingest.study.text_files import read_text
 from warehouse.errors import BadInputError

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from ingest.study.model_settings import Model
+from warehouse.errors import UserError
 from warehouse.keys import numbered_keys
 
 Messages = list[dict[str, str]]
@@ -80,6 +81,14 @@ class RejectedError(Exception):
 
 class PromptTooLongError(Exception):
     pass
+
+
+class SetupError(UserError):
+    """A model cannot be used as the study file, or this machine, has it set up."""
+
+    def __init__(self, model: Model, what: str, fix: str, key: str = "") -> None:
+        part = f"`{key}` of " if key else ""
+        super().__init__(what, where=f"study.toml, {part}the model {model.model!r}", fix=fix)
 
 
 def price_of(model: Model, input_tokens: float | None, output_tokens: float | None) -> float | None:

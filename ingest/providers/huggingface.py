@@ -7,16 +7,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from ingest.providers.base import PromptTooLongError, Provider, Reply, Request
+from ingest.providers.base import PromptTooLongError, Provider, Reply, Request, SetupError
 from ingest.study.model_settings import Model
-from warehouse.errors import UserError
 
 
 def check(model: Model) -> None:
     if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-        raise UserError(
+        raise SetupError(
+            model,
             "the huggingface provider needs torch and transformers.",
-            where=f"study.toml, the model {model.model!r}",
             fix="install the `huggingface` extra: `make install-huggingface` in a checkout.",
         )
 

@@ -16,10 +16,9 @@ import torch
 import transformers
 
 from ingest.providers.attention_cache import new_cache
-from ingest.providers.base import Reply, Request
+from ingest.providers.base import Reply, Request, SetupError
 from ingest.study.model_settings import Model
 from ingest.study.suggestions import suggest
-from warehouse.errors import UserError
 
 _PARAMS = ("temperature", "top_p", "top_k", "min_p", "seed", "stop")
 
@@ -28,7 +27,6 @@ class LocalModel:
     def __init__(self, model: Model, stopping: threading.Event) -> None:
         self._model = model
         self._stopping = stopping
-        self._where = f"study.toml, the model {model.model!r}"
         self._warpers = self._make_warpers(model.params)
         stop: Any = model.params.get("stop", [])
         self._stops: list[str] = [stop] if isinstance(stop, str) else stop
@@ -45,15 +43,15 @@ class LocalModel:
                 **source, dtype="auto" if is_half_fast else torch.float32
             ).to(self._device)
         except (OSError, ValueError) as error:
-            raise UserError(
+            raise SetupError(
+                model,
                 f"the model could not be loaded: {error}",
-                where=self._where,
                 fix="check `model` and `revision`, and that huggingface.co can be reached.",
             ) from error
         if model.prompt_format is None and not self._tokenizer.chat_template:
-            raise UserError(
+            raise SetupError(
+                model,
                 "this is a base model, with no chat template.",
-                where=self._where,
                 fix='give it a `prompt_format`, such as "{prompt}".',
             )
         for module in self._network.modules():
@@ -180,9 +178,9 @@ class LocalModel:
 
     def _make_warpers(self, params: dict[str, Any]) -> Any:
         for name in params.keys() - set(_PARAMS):
-            raise UserError(
+            raise SetupError(
+                self._model,
                 f"the huggingface provider has no parameter `{name}`.",
-                where=self._where,
                 fix=suggest(name, _PARAMS),
             )
         kinds = {
@@ -194,7 +192,7 @@ class LocalModel:
         try:
             warpers = [make(params[name]) for name, make in kinds.items() if params.get(name)]
         except (ValueError, TypeError) as error:
-            raise UserError(str(error), where=self._where, fix="correct `params`.") from error
+            raise SetupError(self._model, str(error), fix="correct `params`.") from error
         return transformers.LogitsProcessorList(warpers)
 
 

@@ -11,10 +11,9 @@ from typing import Any
 import httpx2
 import openai
 
-from ingest.providers.base import Reply, Request, TransientError
+from ingest.providers.base import Reply, Request, SetupError, TransientError
 from ingest.providers.openai_format import body_of, endpoint_of, reply_of, reply_to_failure
 from ingest.study.model_settings import OPENAI_URL, Model
-from warehouse.errors import UserError
 
 _COUNTS_THE_REPLY = re.compile(r"max_tokens|max_completion_tokens|in the completion|output tokens")
 
@@ -102,9 +101,8 @@ class OpenAIProvider:
         elif unsupported and limit == "max_tokens" and "max_completion_tokens" in complaint:
             self._renamed["max_tokens"] = "max_completion_tokens"
         elif body[limit] and "context" in complaint and _COUNTS_THE_REPLY.search(complaint):
-            body[limit] = (
-                None  # The prompt may fit with a shorter reply: ask for what room is left.
-            )
+            # The prompt may fit with a shorter reply: ask for what room is left.
+            body[limit] = None
         else:
             return False
         return True
@@ -116,10 +114,11 @@ def _key_of(model: Model) -> str | None:
     name = model.api_key_env or ("AZURE_OPENAI_API_KEY" if model.provider == "azure" else default)
     key = os.environ.get(name, "").strip() if name else None
     if (name and not key and model.is_hosted) or (key and not re.fullmatch(r"[!-~]+", key)):
-        raise UserError(
+        raise SetupError(
+            model,
             f"the environment variable {name} is not set, or does not hold a key.",
-            where=f"study.toml, `api_key_env` of the model {model.model!r}",
             fix=f"export {name} with the key, and run again.",
+            key="api_key_env",
         )
     return key or None
 

@@ -94,9 +94,8 @@ class BatchService:
             with self._explained(), suppress(openai.NotFoundError):
                 content = (await self._patient.files.content(file_id)).content
             for text in content.splitlines():
-                with suppress(
-                    ValueError, LookupError, TypeError, AttributeError
-                ):  # A damaged line.
+                # A damaged line costs only itself.
+                with suppress(ValueError, LookupError, TypeError, AttributeError):
                     line = json.loads(text)
                     outcomes[line["custom_id"]] = self._outcome(line, bodies[line["custom_id"]])
         return outcomes

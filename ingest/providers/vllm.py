@@ -16,9 +16,8 @@ from contextlib import asynccontextmanager, suppress
 import openai
 
 from ingest.providers import openai_api
-from ingest.providers.base import Provider
+from ingest.providers.base import Provider, SetupError
 from ingest.study.model_settings import Model
-from warehouse.errors import UserError
 
 # The shell ends its process group, with vLLM's workers, once our pipe closes or vLLM ends.
 # So a killed run leaves no server holding the GPU.
@@ -33,10 +32,11 @@ kill -KILL 0
 
 def check(model: Model) -> None:
     if shutil.which(model.executable or "vllm") is None:
-        raise UserError(
+        raise SetupError(
+            model,
             "the program `vllm` was not found.",
-            where=f"study.toml, `executable` of the model {model.model!r}",
             fix='install vLLM in an environment of its own, and set executable = "/its/bin/vllm".',
+            key="executable",
         )
 
 
@@ -44,15 +44,8 @@ def check(model: Model) -> None:
 async def connect(model: Model) -> AsyncIterator[Provider]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    arguments = [
-        "serve",
-        model.model,
-        *model.server_args,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
+    arguments = ["serve", model.model, *model.server_args]
+    arguments += ["--host", "127.0.0.1", "--port", str(port)]
     arguments += ["--revision", model.revision] if model.revision else []
     arguments += ["--max-model-len", str(model.context_tokens)] if model.context_tokens else []
     key = secrets.token_hex()  # Keeps out the machine's other users.
@@ -70,9 +63,9 @@ async def connect(model: Model) -> AsyncIterator[Provider]:
             async with openai_api.connect(served, key) as provider:
                 if not await _comes_up(server, provider.client):
                     log.seek(max(0, log.seek(0, os.SEEK_END) - 1500))
-                    raise UserError(
+                    raise SetupError(
+                        model,
                         f"vLLM ended before it was ready:\n{log.read().decode(errors='replace')}",
-                        where=f"the model {model.model!r}",
                         fix="correct `model`, `context_tokens` or `server_args` as it says.",
                     )
                 yield provider
