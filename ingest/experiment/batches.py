@@ -13,7 +13,7 @@ from openai.types import Batch
 
 from ingest.experiment.caller import Stop, failure_of
 from ingest.experiment.ledger import Ledger, now, spent_usd
-from ingest.providers.base import PromptTooLongError, Reply, Request
+from ingest.providers.base import PromptTooLongError, Reply, Request, TransientError
 from ingest.providers.openai_batch import BatchService, NeverSentError, open_service
 from ingest.providers.openai_format import body_of
 from ingest.study.model_settings import Model
@@ -110,12 +110,14 @@ class Batches:
         lines = {line["reply_id"]: line for (line,) in rows}
         bodies = {reply_id: json.loads(line["body"]) for reply_id, line in lines.items()}
         for reply_id, outcome in (await service.outcomes(batch, bodies)).items():
+            line = lines[reply_id]
             if isinstance(outcome, PromptTooLongError):
                 self._too_long.add(reply_id)
             elif not isinstance(outcome, Reply):
                 self._stop.last_failure = failure_of(model, outcome)
+                if isinstance(outcome, TransientError) and outcome.may_be_billed:
+                    self._ledger.add_possible_charge(line["usd"])
             elif reply_id not in self._ledger.replies:
-                line = lines[reply_id]
                 self._ledger.add_reply(model, reply_id, line["sample"], outcome, line["usd"], None)
         self._commit("raw.settled_batches", {"batch_id": batch_id, "status": batch.status})
 

@@ -115,6 +115,12 @@ class Ledger:
         self.replies.add(reply_id, reply, seconds)
         self.add("raw.replies", row)
 
+    def add_possible_charge(self, usd: float) -> None:
+        """Count a request of a batch as spent, though its reply never reached us."""
+        self.spent_usd += usd
+        row = {"reservation_id": uuid.uuid4().hex, "run_id": self._run_id, "usd": usd}
+        self.add("raw.reservations", row)
+
     def has_open_batches(self) -> bool:
         query = "select 1 from raw.batches anti join raw.settled_batches using (batch_id)"
         return bool(self.db.sql(query).fetchall())

@@ -30,12 +30,11 @@ class Filter:
         for field, wanted in self._wanted.items():
             if unseen := wanted.keys() - self._seen[field].keys():
                 seen = ", ".join(sorted(self._seen[field].values())[:10])
+                fix = f"use values that occur, such as: {seen}." if seen else "use another field."
                 raise UserError(
                     f"no problem has {field} = {wanted[min(unseen)]!r}.",
                     where=f"study.toml, key problems.where.{field}",
-                    fix=f"use values that occur, such as: {seen}."
-                    if seen
-                    else "use another field.",
+                    fix=fix,
                 )
 
 

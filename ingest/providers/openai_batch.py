@@ -87,7 +87,9 @@ class BatchService:
         """Return what became of each request. Lines come in any order, from two files, or never."""
         errors = [error.message or "" for error in (batch.errors and batch.errors.data) or []]
         message = self._provider.without_key(" ".join([f"the batch {batch.status}.", *errors[:3]]))
-        outcomes: dict[str, Reply | Exception] = dict.fromkeys(bodies, TransientError(message))
+        # A line that we never see may have been among the replies.
+        unseen = TransientError(message, may_be_billed=bool(batch.output_file_id))
+        outcomes: dict[str, Reply | Exception] = dict.fromkeys(bodies, unseen)
         for file_id in filter(None, (batch.error_file_id, batch.output_file_id)):
             content = b""
             # Result files are deleted after some weeks, and waiting longer will not bring one back.

@@ -96,7 +96,10 @@ def test_a_damaged_line_costs_only_itself(server, gather):
         server.files[batch["output_file_id"]] = server.files[batch["output_file_id"]][5:]
 
     server.finish_batch = finish
-    assert gather(text(server)).reasons == [None, None, None, "no_reply"]
+    result = gather(text(server))
+    assert result.reasons == [None, None, None, "no_reply"]
+    lost = result.plan.generations(result.prompts[-1], result.plan.study.settings.models[0])[-1]
+    assert result.spent == pytest.approx(3 * 0.02 + lost.most_usd)  # It was billed all the same.
 
 
 def test_a_live_model_leaves_a_batch_model_its_share_of_the_cap(server, gather):
