@@ -18,7 +18,6 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "LtE": operator.le,
     "Gt": operator.gt,
     "GtE": operator.ge,
-    "Is": operator.is_,
     "In": lambda value, options: value in options,
     "NotIn": lambda value, options: value not in options,
 }
