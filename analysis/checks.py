@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from analysis.effects import Effect, effects_on
-from analysis.marts import Rephrasings, Samples
 from analysis.mediation import Explanation
 from analysis.phrases import counted, listed
 from analysis.readability import is_incidental
+from analysis.requested import Rephrasings, Samples
 from analysis.study import MIN_PROBLEMS, WORD_COUNT, Bools, Check, Study, Texts
 from analysis.subgroups import FROM_SOURCE, grade_problems
 

@@ -1,15 +1,16 @@
 """Reading the marts. Everything is sorted, so that no result depends on the order of rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import duckdb
 import numpy as np
 
+from analysis.dictionary import read_factors, read_measures
 from analysis.measured_shares import measured_shares
 from analysis.picked import Picked
-from analysis.study import REPHRASED, Bools, Floats, Level, Measure, Observations, Study, Texts
+from analysis.study import Floats, Measure, Observations, Study
 from warehouse.schema import identifier, literal
 
 GRAPH_TABLES = ("marts.observations", "marts.factors", "marts.dictionary", "marts.prompt_features")
@@ -28,36 +29,11 @@ _NUMBERED_PROBLEMS = """(
 )"""
 
 
-@dataclass(frozen=True)
-class Samples:
-    """Every sample that the study asks for, whatever became of it."""
-
-    models: Texts
-    finish_reasons: Texts
-    ungraded_reasons: Texts
-    factors: Mapping[str, Texts]
-
-
-@dataclass(frozen=True)
-class Rephrasings:
-    """Every planned rephrasing."""
-
-    is_missing: Bools
-    reasons: Texts
-    factors: Mapping[str, Texts]
-
-
 def read_study(db: duckdb.DuckDBPyConnection) -> Study:
-    levels = db.sql("""
-        select compared.factor, compared.level, reference.level, compared.randomised,
-            compared.kind = 'template'
-        from marts.factors as compared
-        join marts.factors as reference
-            on reference.factor = compared.factor and reference.is_reference
-        where not compared.is_reference
-        order by all
-    """).fetchall()
-    features, metrics = _read_measures(db, "feature"), _read_measures(db, "metric")
+    every_level = (level for levels in read_factors(db).values() for level in levels.values())
+    levels = sorted(every_level, key=attrgetter("factor", "name"))
+    features = sorted(read_measures(db, "feature"), key=attrgetter("name"))
+    metrics = sorted(read_measures(db, "metric"), key=attrgetter("name"))
     models = db.sql("""
         select model from marts.observations union select model from marts.programs order by all
     """).fetchall()
@@ -68,7 +44,7 @@ def read_study(db: duckdb.DuckDBPyConnection) -> Study:
     """).fetchall()
     shared = _read_features(db, features)
     return Study(
-        [Level(*level) for level in levels],
+        [level for level in levels if level.name != level.reference],
         features,
         metrics,
         {model: _read_observations(db, model, shared, metrics) for (model,) in models},
@@ -76,56 +52,8 @@ def read_study(db: duckdb.DuckDBPyConnection) -> Study:
     )
 
 
-def read_samples(db: duckdb.DuckDBPyConnection) -> Samples:
-    factors = _read_factors(db)
-    selected = ["p.model", "p.finish_reason", "p.ungraded_reason"]
-    selected += [f"o.{identifier(factor)}" for factor in factors]
-    models, finish_reasons, ungraded_reasons, *levels = read_columns(
-        db,
-        [f"{column}::varchar" for column in selected],
-        """from marts.programs as p
-        left join marts.observations as o on o.prompt_id = p.prompt_id and o.model = p.model""",
-    )
-    return Samples(
-        models, finish_reasons, ungraded_reasons, dict(zip(factors, levels, strict=True))
-    )
-
-
-def read_rephrasings(db: duckdb.DuckDBPyConnection) -> Rephrasings:
-    planned = db.table("marts.missing_prompts").columns
-    factors = [factor for factor in _read_factors(db) if factor in planned]
-    levels = "".join(f", {identifier(name)}::varchar as f{i}" for i, name in enumerate(factors))
-    arrived = f"{REPHRASED} = 'yes'" if REPHRASED in factors else "false"
-    is_missing, reasons, *columns = read_columns(
-        db,
-        ["is_missing", "reason", *(f"f{i}" for i in range(len(factors)))],
-        f"""from (
-            select true as is_missing, reason::varchar as reason {levels}
-            from marts.missing_prompts
-            union all
-            select distinct on (prompt_id) false, null {levels}
-            from marts.observations where {arrived}
-        )""",
-    )
-    return Rephrasings(is_missing, reasons, dict(zip(factors, columns, strict=True)))
-
-
 def read_problem_statuses(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
     return dict(db.sql("select problem_id, status from marts.problems order by all").fetchall())
-
-
-def _read_factors(db: duckdb.DuckDBPyConnection) -> list[str]:
-    names = db.sql("select distinct factor from marts.factors order by all").fetchall()
-    return [name for (name,) in names]
-
-
-def _read_measures(db: duckdb.DuckDBPyConnection, kind: str) -> list[Measure]:
-    rows = db.execute(
-        """select name, coalesce(label, name), good_direction, unit is not distinct from 'share'
-        from marts.dictionary where kind = ? order by name""",
-        [kind],
-    ).fetchall()
-    return [Measure(*row) for row in rows]
 
 
 def _read_features(db: duckdb.DuckDBPyConnection, features: Sequence[Measure]) -> dict[str, Floats]:
@@ -146,7 +74,7 @@ def _read_observations(
     features: Mapping[str, Floats],
     metrics: Sequence[Measure],
 ) -> Observations:
-    factors = _read_factors(db)
+    factors = sorted(read_factors(db))
     levels = [f"o.{identifier(factor)}::varchar" for factor in factors]
     numbers = {metric.name: f"o.{identifier(metric.name)}::double" for metric in metrics}
     shares = measured_shares(db, model, metrics)

@@ -19,6 +19,7 @@ from analysis.graph.rules import NO_RULES, EdgeRules
 from analysis.graph_fit import GraphFit, measure_fit
 from analysis.mediation import explain_findings
 from analysis.narration import Narrator
+from analysis.requested import read_rephrasings, read_samples
 from analysis.sampling_noise import read_sampling_variances
 from analysis.study import Check, Study
 from analysis.subgroups import estimate_subgroups
@@ -131,10 +132,10 @@ def _report(
     subgroups, differences = estimate_subgroups(study, effects), compare_models(study, effects)
     all_checks: list[Check] = [
         *checks.check_references(marts.read_problem_statuses(db)),
-        *checks.check_rephrasings(marts.read_rephrasings(db)),
+        *checks.check_rephrasings(read_rephrasings(db)),
         *checks.check_size(study),
     ]
-    samples = marts.read_samples(db)
+    samples = read_samples(db)
     explanations, sentences, baseline = {}, {}, baseline_finder(db, study.metrics)
     for model, rows in study.models.items():
         own_effects = [effect for effect in effects if effect.model == model]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import duckdb
 
-from analysis.study import Level, Measure
 from analysis.whatif.answers import FeatureChoice, Route
 from warehouse.schema import identifier, literal
 
@@ -21,17 +20,6 @@ class Original(NamedTuple):
 def read_models(db: duckdb.DuckDBPyConnection) -> list[str]:
     rows = db.sql("select distinct model from marts.observations order by all").fetchall()
     return [model for (model,) in rows]
-
-
-def read_metrics(db: duckdb.DuckDBPyConnection) -> list[Measure]:
-    """Return the metrics that were measured at all, in the dictionary's order."""
-    rows = db.sql("""
-        select name, coalesce(label, name), good_direction, unit is not distinct from 'share'
-        from marts.dictionary where kind = 'metric' order by rowid
-    """).fetchall()
-    counts = "".join(f", count({identifier(name)})" for name, *_ in rows)
-    [(_, *found)] = db.sql(f"select count(*) {counts} from marts.observations").fetchall()
-    return [Measure(*row) for row, count in zip(rows, found, strict=True) if count]
 
 
 def read_feature_labels(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
@@ -52,20 +40,6 @@ def read_feature_choices(db: duckdb.DuckDBPyConnection) -> list[FeatureChoice]:
         order by is_drawn desc, min(dictionary.rowid)
     """)
     return [FeatureChoice(*row) for row in rows.fetchall()]
-
-
-def read_factors(db: duckdb.DuckDBPyConnection) -> dict[str, dict[str, Level]]:
-    """Return each factor's levels by name, with the reference among them and first."""
-    rows = db.sql("""
-        select factor, level, max(level) filter (is_reference) over (partition by factor),
-            randomised, kind = 'template'
-        from marts.factors
-        order by min(rowid) over (partition by factor), not is_reference, rowid
-    """)
-    factors: dict[str, dict[str, Level]] = defaultdict(dict)
-    for factor, name, *rest in rows.fetchall():
-        factors[factor][name] = Level(factor, name, *rest)
-    return dict(factors)
 
 
 def count_problems_with(db: duckdb.DuckDBPyConnection, levels: Mapping[str, str]) -> dict[str, int]:

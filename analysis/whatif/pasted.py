@@ -7,6 +7,7 @@ from dataclasses import replace
 import duckdb
 import numpy as np
 
+from analysis.dictionary import read_metrics
 from analysis.phrases import counted, listed
 from analysis.study import WORD_COUNT, Measure
 from analysis.whatif import lookups, tables
@@ -43,7 +44,7 @@ def answer_prompt(
     features: Values,
     originals: Sequence[lookups.Original],
 ) -> Answer:
-    labels, metrics = lookups.read_feature_labels(db), lookups.read_metrics(db)
+    labels, metrics = lookups.read_feature_labels(db), read_metrics(db)
     predictors, spans = tables.read_predictors(db), tables.read_spans(db)
     baselines = lookups.read_mean_features(db, originals)
     changes = []

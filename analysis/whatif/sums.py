@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import duckdb
 
+from analysis.dictionary import read_factors, read_metrics
 from analysis.phrases import counted
 from analysis.study import MIN_PROBLEMS, REPHRASED, Level, Measure
 from analysis.whatif import lookups, tables
@@ -29,7 +30,7 @@ def answer_sum(
     causes = [*(level.node for level in levels), *shifts, *[COMBINATION, JOINT] * is_several]
     terms, labels = tables.read_terms(db, causes), lookups.read_feature_labels(db)
     joints = tables.read_joints(db) if is_several else {}
-    models, metrics = lookups.read_models(db), lookups.read_metrics(db)
+    models, metrics = lookups.read_models(db), read_metrics(db)
     spans = tables.read_spans(db) if shifts else {}
     outside = _outside(db, models, levels)
     changes = []
@@ -117,7 +118,7 @@ def _outside(
     if len(levels) > 1:
         wanted = {level.factor: level.name for level in levels}
         if is_against_original(levels):
-            every = (next(iter(each.values())) for each in lookups.read_factors(db).values())
+            every = (next(iter(each.values())) for each in read_factors(db).values())
             wanted = {each.factor: each.reference for each in every if each.randomised} | wanted
         counts = lookups.count_problems_with(db, wanted)
         for model in models:

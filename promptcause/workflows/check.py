@@ -7,9 +7,9 @@ from typing import NamedTuple
 import duckdb
 
 from analysis.baselines import baselines_of
+from analysis.dictionary import read_factors, read_metrics
 from analysis.gate import Evidence, Verdict, judge
 from analysis.study import REPHRASED, Level, Measure
-from analysis.whatif import lookups
 from ingest.study.loading import STUDY_FILE, load_study
 from promptcause.workflows.freshness import is_finished, is_up_to_date, key_of_inputs
 from promptcause.workflows.names import require_known
@@ -128,7 +128,7 @@ def _require_fresh(warehouse: Path) -> None:
 
 
 def _metric(db: duckdb.DuckDBPyConnection, name: str) -> Measure:
-    metrics = {metric.name: metric for metric in lookups.read_metrics(db)}
+    metrics = {metric.name: metric for metric in read_metrics(db)}
     require_known(name, metrics, "measured metric", where="--metric")
     if metrics[name].good_direction is None:
         directed = ", ".join(each.name for each in metrics.values() if each.good_direction)
@@ -141,7 +141,7 @@ def _metric(db: duckdb.DuckDBPyConnection, name: str) -> Measure:
 
 
 def _level(db: duckdb.DuckDBPyConnection, factor: str, name: str) -> Level:
-    factors = lookups.read_factors(db)
+    factors = read_factors(db)
     require_known(factor, factors, "factor", where="--factor")
     require_known(name, factors[factor], f"`{factor}` level", where="--level")
     reference, *others = factors[factor]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import duckdb
 
+from analysis.dictionary import read_metrics
 from analysis.optimise.arms import Comparison
 from analysis.study import Measure
-from analysis.whatif.lookups import read_metrics
 from promptcause.workflows.names import require_known
 from promptcause.workflows.recommendations import Adviser, Recommendation
 from warehouse.errors import UserError

@@ -10,13 +10,13 @@ import duckdb
 
 import analysis
 from analysis.cores import one_thread_for_algebra
+from analysis.dictionary import read_metrics
 from analysis.effects import FALSE_DISCOVERY_RATE
 from analysis.marts import GRAPH_TABLES, read_study
 from analysis.optimise import advice
 from analysis.optimise.arms import Comparison, Optimiser, is_shown
 from analysis.optimise.reading import held_out_problems, read_confirmations
 from analysis.optimise.scoring import Gain
-from analysis.whatif.lookups import read_metrics
 from ingest.experiment.rephrasing import standing_instruction
 from promptcause.workflows.wordings import texts_of
 from warehouse.dictionary import built_in_columns

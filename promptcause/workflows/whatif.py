@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 
 from analysis.baselines import Baselines, baselines_of, baselines_of_prompts
+from analysis.dictionary import read_factors, read_metrics
 from analysis.study import REPHRASED, Level
 from analysis.whatif import lookups, tables
 from analysis.whatif.answers import Answer, Choices
@@ -56,7 +57,7 @@ def ask(warehouse: Path, question: Question) -> Answer:
 def baselines_for(warehouse: Path, question: Question) -> Baselines:
     """Return what the changes of the answer start from."""
     with _analysed(warehouse) as db:
-        metrics = lookups.read_metrics(db)
+        metrics = read_metrics(db)
         if question.prompt is None or question.problem_id is None:
             return baselines_of(db, _levels(db, question.levels), metrics)
         originals = _originals(db, question.problem_id)
@@ -75,8 +76,8 @@ def list_choices(warehouse: Path) -> Choices:
     with _analysed(warehouse) as db:
         return Choices(
             lookups.read_models(db),
-            lookups.read_metrics(db),
-            {factor: list(levels) for factor, levels in lookups.read_factors(db).items()},
+            read_metrics(db),
+            {factor: list(levels) for factor, levels in read_factors(db).items()},
             lookups.read_feature_choices(db),
             lookups.read_problems(db),
         )
@@ -125,7 +126,7 @@ def _originals(db: duckdb.DuckDBPyConnection, problem_id: str) -> list[lookups.O
 
 def _levels(db: duckdb.DuckDBPyConnection, chosen: Mapping[str, str]) -> list[Level]:
     """Return the chosen levels that are not their factor's reference."""
-    factors, levels = lookups.read_factors(db), []
+    factors, levels = read_factors(db), []
     for factor, name in chosen.items():
         require_known(factor, factors, "factor", where="--set")
         require_known(name, factors[factor], f"`{factor}` level", where="--set")
