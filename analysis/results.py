@@ -1,4 +1,4 @@
-"""Writing the result tables, each with typed columns even when it has no rows."""
+"""Writing the estimates and findings, each table with typed columns even when it has no rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -10,8 +10,6 @@ from analysis.effects import Effect
 from analysis.estimates import Estimate, Interval
 from analysis.feature_effects import FeatureEffect
 from analysis.findings import Finding
-from analysis.graph.learn import Graph
-from analysis.graph.rules import Pair
 from analysis.graph_fit import GraphFit
 from analysis.mediation import Explanation
 from analysis.study import Check, Level, Measure
@@ -25,11 +23,6 @@ _COLUMNS = {
         model varchar, factor varchar, level varchar, reference varchar, metric varchar,
         effect double, std_error double, {_RANGE}, p_value double, q_value double,
         n_problems integer, randomised boolean, note varchar, standardised_effect double""",
-    "results.edges": """
-        model varchar, source varchar, target varchar, weight double, confidence double,
-        link_confidence double, required boolean""",
-    "results.open_links": "model varchar, node varchar, other_node varchar, confidence double",
-    "results.nodes": "model varchar, node varchar, tier varchar, label varchar, stand_ins varchar",
     "results.feature_effects": f"""
         model varchar, feature varchar, metric varchar, effect double, {_RANGE},
         n_problems integer, exploratory boolean, in_graph boolean""",
@@ -54,12 +47,6 @@ _COLUMNS = {
         level varchar, metric varchar""",
 }
 TABLES = tuple(_COLUMNS)
-GRAPH_TABLES = ("results.edges", "results.open_links", "results.nodes")
-
-
-def read_edges(db: duckdb.DuckDBPyConnection, model: str) -> list[Pair]:
-    query = "select source, target from results.edges where model = ? order by all"
-    return [(source, target) for source, target in db.execute(query, [model]).fetchall()]
 
 
 def write_effects(db: duckdb.DuckDBPyConnection, effects: Iterable[Effect]) -> None:
@@ -79,46 +66,6 @@ def write_effects(db: duckdb.DuckDBPyConnection, effects: Iterable[Effect]) -> N
         for effect in effects
     ]
     _replace(db, "results.effects", rows)
-
-
-def write_graphs(db: duckdb.DuckDBPyConnection, graphs: Mapping[str, Graph]) -> None:
-    edges = [
-        {
-            "model": model,
-            "source": edge.source.name,
-            "target": edge.target.name,
-            "weight": edge.weight,
-            "confidence": edge.confidence,
-            "link_confidence": edge.link_confidence,
-            "required": edge.is_required,
-        }
-        for model, graph in graphs.items()
-        for edge in graph.edges
-    ]
-    links = [
-        {
-            "model": model,
-            "node": link.first.name,
-            "other_node": link.second.name,
-            "confidence": link.confidence,
-        }
-        for model, graph in graphs.items()
-        for link in graph.open_links
-    ]
-    nodes = [
-        {
-            "model": model,
-            "node": node.name,
-            "tier": node.tier,
-            "label": node.label,
-            "stand_ins": ", ".join(each.name for each in graph.stand_ins.get(node, [])) or None,
-        }
-        for model, graph in graphs.items()
-        for node in dict.fromkeys(end for edge in graph.edges for end in (edge.source, edge.target))
-    ]
-    _replace(db, "results.edges", edges)
-    _replace(db, "results.open_links", links)
-    _replace(db, "results.nodes", nodes)
 
 
 def write_feature_effects(db: duckdb.DuckDBPyConnection, slopes: Iterable[FeatureEffect]) -> None:

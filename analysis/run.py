@@ -13,6 +13,7 @@ from analysis.cores import in_processes, in_threads, one_thread_for_algebra
 from analysis.differences import compare_models
 from analysis.effects import Effect, estimate_effects
 from analysis.feature_effects import FeatureEffect, estimate_feature_effects
+from analysis.graph import tables as graph_tables
 from analysis.graph.learn import Discovery, Graph, learn_graph
 from analysis.graph.prepare import Prepared, prepare
 from analysis.graph.rules import NO_RULES, EdgeRules
@@ -50,7 +51,7 @@ def analyse(
     graph_inputs = (settings, keys.key_of_tables(db, marts.GRAPH_TABLES))
     others = [_WITHOUT_TEXTS if each == "marts.programs" else each for each in marts.OTHER_TABLES]
     all_inputs = (graph_inputs, keys.key_of_tables(db, others), computable_features(db))
-    outputs = (*results.TABLES, *whatif_tables.TABLES)
+    outputs = (*results.TABLES, *graph_tables.TABLES, *whatif_tables.TABLES)
     if keys.is_current(db, "analysis", _key(db, all_inputs, outputs)):
         return
 
@@ -60,9 +61,9 @@ def analyse(
             study = replace(study, sampling_variances=dict(read_sampling_variances(db, study)))
             effects = estimate_effects(study)
             prepared = {model: prepare(model, study, rules) for model in study.models}
-        if not keys.is_current(db, "graph", _key(db, graph_inputs, results.GRAPH_TABLES)):
-            results.write_graphs(db, _learn_graphs(prepared, progress, discovery, seed))
-            keys.mark_current(db, "graph", _key(db, graph_inputs, results.GRAPH_TABLES))
+        if not keys.is_current(db, "graph", _key(db, graph_inputs, graph_tables.TABLES)):
+            graph_tables.write(db, _learn_graphs(prepared, progress, discovery, seed))
+            keys.mark_current(db, "graph", _key(db, graph_inputs, graph_tables.TABLES))
         slopes = _weigh_graphs(db, study, prepared, effects, progress, seed)
         with progress.step("Writing findings"):
             _report(db, study, prepared, effects, slopes)
@@ -102,7 +103,7 @@ def _weigh_graphs(
 ) -> list[FeatureEffect]:
     """Write what each graph's features do and how well they predict, and return the former."""
     learned = {model: each.data for model, each in prepared.items() if each.data}
-    edges = {model: results.read_edges(db, model) for model in learned}
+    edges = {model: graph_tables.read_edges(db, model) for model in learned}
 
     def weigh(model: str) -> tuple[list[FeatureEffect], list[GraphFit]]:
         drawn = {name for edge in edges[model] for name in edge}

@@ -14,8 +14,9 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from analysis import marts, results
+from analysis import marts
 from analysis.effects import estimate_effects
+from analysis.graph import tables as graph_tables
 from analysis.graph.learn import learn_graph
 from analysis.graph.prepare import prepare
 from analysis.simulation import MODEL, draw_study
@@ -48,7 +49,7 @@ def fit(study):
     data, names = prepare(MODEL, study).data, [feature.name for feature in study.features]
     with duckdb.connect() as db:
         db.execute("create schema results")
-        results.write_graphs(db, {MODEL: learn_graph(data, "search", 0)})
+        graph_tables.write(db, {MODEL: learn_graph(data, "search", 0)})
         structure = tables.read_structure(db, MODEL, names)
     return fit_whatif(MODEL, study, data, structure, estimate_effects(study), [], names, 0)
 

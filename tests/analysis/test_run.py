@@ -11,9 +11,10 @@ import pytest
 from analysis import cores, results, run
 from analysis import marts as inputs
 from analysis.graph import learn
+from analysis.graph import tables as graph_tables
 from warehouse.errors import StoppedError
 
-TABLES = [table.removeprefix("results.") for table in results.TABLES]
+TABLES = [table.removeprefix("results.") for table in (*results.TABLES, *graph_tables.TABLES)]
 TONES = {"tone": ["plain", "kind"]}
 
 
