@@ -33,8 +33,16 @@ def sentence(comparison: Comparison, helpful: Collection[str] = ()) -> str:
     return (
         f"For {quoted(metric)}, use {_listing(arm)}. {how} on {problems}, the change from "
         f"{_original(comparison)} is {value}{unit(metric)} (95% interval {low} to {high})."
+        + _what_a_prediction_assumes(comparison, arm)
         + "".join(f" {caveat}" for caveat in _caveats(comparison, arm))
     )
+
+
+def _what_a_prediction_assumes(comparison: Comparison, arm: Arm) -> str:
+    """The levels of a single factor never combine, so there is nothing to assume about them."""
+    if arm.is_confirmed or len(comparison.references) < 2:
+        return ""
+    return " That interval is not a measurement, and can be too narrow where levels do not add up."
 
 
 def _despite(comparison: Comparison, helpful: Collection[str]) -> str:

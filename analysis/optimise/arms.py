@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from analysis.optimise.choosing import Choice, Chooser
+from analysis.optimise.choosing import Chooser
 from analysis.optimise.scoring import Gain, Outcomes, measured_gain, predicted_gain
-from analysis.study import MIN_PROBLEMS, Floats, Ints, Measure, Observations, Study
+from analysis.study import MIN_PROBLEMS, Bools, Floats, Ints, Measure, Observations, Study
 from analysis.within import Groups
 
 # Fresh results on held-out problems, by the levels that were run. The original has none.
@@ -35,7 +35,7 @@ class Comparison:
     rivals: Sequence[Arm]
     is_randomised: bool
     references: dict[str, str]  # the original's level of each factor
-    is_split: bool = True  # whether the arms were scored on the held-out problems alone
+    is_split: bool  # whether the arms were scored on the held-out problems alone
 
     @property
     def recommended(self) -> Arm:
@@ -63,7 +63,7 @@ class Optimiser:
         self._is_split = len(study.levels) > 1
         is_held_out = np.isin(rows.problems, held_out)
         to_choose_on = rows.where(~is_held_out) if self._is_split else rows
-        self._held_out = rows.where(is_held_out) if self._is_split else rows
+        self._to_score_on = rows.where(is_held_out) if self._is_split else rows
         self._rows = rows
         self._chooser = Chooser(replace(study, models={model: to_choose_on}), model)
 
@@ -75,11 +75,11 @@ class Optimiser:
         self, metric: Measure, guards: Sequence[Measure], confirmations: Confirmations
     ) -> Comparison:
         rivals = [
-            self._arm(name, choice, metric, guards, confirmations)
-            for name, choice in self._chooser.choose(metric, guards).items()
+            self._arm(name, string, metric, guards, confirmations)
+            for name, string in self._chooser.choose(metric, guards).items()
         ]
         is_confirmed = any(arm.is_confirmed for arm in rivals)
-        space, rows = self._chooser.space, self._held_out
+        space, rows = self._chooser.space, self._to_score_on
         if is_confirmed:
             fresh = confirmations[frozenset()].values()
             values = np.array([each.get(metric.name) for each in fresh], dtype=np.float64)
@@ -102,20 +102,20 @@ class Optimiser:
     def _arm(
         self,
         name: str,
-        choice: Choice,
+        string: Bools,
         metric: Measure,
         guards: Sequence[Measure],
         confirmations: Confirmations,
     ) -> Arm:
         space = self._chooser.space
-        levels = space.named(choice.string)
+        levels = space.named(string)
         original = confirmations.get(frozenset(), {})
         chosen = confirmations.get(frozenset(levels.items()), {})
         is_confirmed = len(original.keys() & chosen.keys()) >= MIN_PROBLEMS
 
         def predicted(measure: Measure) -> Gain:
             shape = self._chooser.surrogate(measure).shape
-            return predicted_gain(space, self._held_out, measure, shape, choice.string)
+            return predicted_gain(space, self._to_score_on, measure, shape, string)
 
         def measured(measure: Measure) -> Gain:
             return measured_gain(original, chosen, measure)
@@ -123,39 +123,44 @@ class Optimiser:
         prediction = predicted(metric)
         gain = measured(metric) if is_confirmed else prediction
         changes = {guard: (measured if is_confirmed else predicted)(guard) for guard in guards}
-        doubt = None if is_confirmed else choice.doubt
-        if doubt and self._is_split:
-            doubt += " on the problems that it was chosen on"
-        # "Too few problems" would make a wording that is known to lose sound promising.
-        objection = (
-            (doubt if gain.note and gain.value is not None else None)
-            or _objection(metric, gain, changes, is_held_out=self._is_split or is_confirmed)
-            or self._partial(metric, choice)
-            or doubt
-        )
+        doubt = None if is_confirmed else self._doubt(metric, changes, string)
+        is_predicted = self._is_split and not is_confirmed
+        if gain.note:
+            half = "on the half of the problems that is held out to score it, "
+            # "Too few problems" would make a wording that is known to lose sound promising.
+            objection = doubt if gain.value is not None else None
+            objection = objection or half * (self._is_split or is_confirmed) + gain.note
+        else:
+            objection = _objection(metric, gain, changes, is_predicted=is_predicted)
+            objection = objection or self._partial(metric, string) or doubt
         return Arm(name, levels, gain, prediction.value, changes, is_confirmed, objection)
 
-    def _partial(self, metric: Measure, choice: Choice) -> str | None:
+    def _doubt(self, metric: Measure, guards: Mapping[Measure, Gain], string: Bools) -> str | None:
+        if not self._is_split:
+            # On the same problems, a guard's own interval knows better than the surrogate.
+            unjudged = [guard for guard, change in guards.items() if not change.interval]
+            return self._chooser.doubt(metric, unjudged, string)
+        doubt = self._chooser.doubt(metric, list(guards), string)
+        return doubt and f"{doubt} on the problems that it was chosen on"
+
+    def _partial(self, metric: Measure, string: Bools) -> str | None:
         """A wording that breaks the hard programs leaves only the easy ones to be measured."""
-        for level in itertools.compress(self._chooser.space.levels, choice.string):
+        for level in itertools.compress(self._chooser.space.levels, string):
             if self._rows.loses_some(level, metric.name):
                 return f"{level.node} also changes how often the metric can be measured"
         return None
 
 
 def _objection(
-    metric: Measure, gain: Gain, guards: Mapping[Measure, Gain], *, is_held_out: bool
+    metric: Measure, gain: Gain, guards: Mapping[Measure, Gain], *, is_predicted: bool
 ) -> str | None:
-    if gain.note:
-        return (
-            "on the half of the problems that is held out to score it, " * is_held_out + gain.note
-        )
     if is_shown(gain, -metric.sign):
-        return "it does worse"
+        return "it is predicted to do worse" if is_predicted else "it does worse"
     if not is_shown(gain, metric.sign):
-        return "its interval includes no change"
+        return f"its {'predicted ' * is_predicted}interval includes no change"
     harmed = [guard.name for guard, change in guards.items() if is_shown(change, -guard.sign)]
-    return f"the guard {harmed[0]} suffers" if harmed else None
+    suffers = "is predicted to suffer" if is_predicted else "suffers"
+    return f"the guard {harmed[0]} {suffers}" if harmed else None
 
 
 def _means_by_problem(values: Floats, problems: Ints) -> list[float]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,12 +20,6 @@ from analysis.within import problems_comparing
 _PRICE_OF_A_LEVEL = 0.02
 _ERRORS_THAT_SHOW_HARM = 1.96
 _PRICE_OF_HARM = 1e6
-
-
-class Choice(NamedTuple):
-    string: Bools
-    doubt: str | None
-    """Why the problems that it was chosen on already speak against it."""
 
 
 class Chooser:
@@ -55,7 +48,7 @@ class Chooser:
             self._surrogates[name] = Surrogate(self.space, self._rows, name, self._parents(name))
         return self._surrogates[name]
 
-    def choose(self, metric: Measure, guards: Sequence[Measure]) -> dict[str, Choice]:
+    def choose(self, metric: Measure, guards: Sequence[Measure]) -> dict[str, Bools]:
         """Neither arm is ever the original: if every wording loses, they show by how little."""
         goal, singles = self.surrogate(metric), self.space.singles()
         scale = max(float(goal.std_errors(singles).mean()), np.abs(goal.gains(singles)).max() / 100)
@@ -67,23 +60,23 @@ class Chooser:
             gains = metric.sign * goal.gains(bits) / scale
             return np.where(bits.any(axis=1), gains - price, -np.inf)
 
-        strings = {
+        return {
             "single": singles[fitness(singles).argmax()],
             "combined": evolve(self.space, fitness, np.random.default_rng(0)),
         }
-        return {arm: Choice(s, self._doubt(metric, guards, s[None])) for arm, s in strings.items()}
+
+    def doubt(self, metric: Measure, guards: Sequence[Measure], string: Bools) -> str | None:
+        """Say why these problems already speak against a wording, if they do."""
+        if harmed := [guard.name for guard in guards if self._harms(guard, string[None]).any()]:
+            return f"the guard {harmed[0]} seems to suffer"
+        if metric.sign * self.surrogate(metric).gains(string[None])[0] <= 0:
+            return "it gains nothing"
+        return None
 
     def _harms(self, guard: Measure, bits: Bools) -> Bools:
         surrogate = self.surrogate(guard)
         margins = _ERRORS_THAT_SHOW_HARM * surrogate.std_errors(bits)
         return guard.sign * surrogate.gains(bits) < -margins
-
-    def _doubt(self, metric: Measure, guards: Sequence[Measure], bits: Bools) -> str | None:
-        if harmed := [guard.name for guard in guards if self._harms(guard, bits).any()]:
-            return f"the guard {harmed[0]} suffers"
-        if metric.sign * self.surrogate(metric).gains(bits)[0] <= 0:
-            return "it gains nothing"
-        return None
 
     @cached_property
     def _graph_data(self) -> GraphData | None:

@@ -1,4 +1,4 @@
-"""A chosen wording's gain over the original, on problems that had no part in choosing it."""
+"""A wording's gain over the original: predicted from the study, or measured afresh."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -37,7 +37,7 @@ def predicted_gain(
     same clustered error as any effect. The interval also allows for the shape to be incomplete.
     """
     if not len(rows := rows.complete(metric.name)):
-        return Gain(note="no held-out problem has the metric for two wordings")
+        return Gain(note="no problem has the metric for two wordings")
     sample = Sample(space, rows)
     design, [contrast] = shape.design(sample), shape.contrasts(sample, string[None])
     pivot = int(contrast.argmax())
@@ -51,7 +51,7 @@ def predicted_gain(
     n_varying = int(sides[:, Groups(rows.problems).varies(outcome)].sum(axis=1).min())
     regression = Regression(design, rows.problems)
     if (coefficient := regression.fit(outcome)[pivot]) is None:
-        return Gain(note="the held-out problems cannot tell this wording from the original")
+        return Gain(note="the problems cannot tell this wording from the original")
     estimate, n_effective = coefficient.estimate, regression.effective_problems[pivot]
     note = why_no_interval(n_problems, n_varying, n_effective, coefficient)
     if note:

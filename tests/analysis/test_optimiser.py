@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from analysis.effects import estimate_effects
+from analysis.optimise import advice
 from analysis.optimise.arms import Optimiser
 from analysis.optimise.choosing import Chooser
 from analysis.optimise.genetic import evolve
@@ -20,7 +21,7 @@ from analysis.simulation import MODEL
 from analysis.simulation.gains import SOLVED, WORDINGS, draw_gains_study, draw_response
 from analysis.simulation.world import LEVELS
 from analysis.study import REPHRASED, Level, Measure
-from promptcause.workflows.recommendations import write_recommendations
+from promptcause.workflows.recommendations import Adviser, write_recommendations
 
 TONES = {"tone": ["plain", "kind"]}
 SPACE = Space(LEVELS)
@@ -178,7 +179,7 @@ def test_a_guard_steers_the_choice_and_stops_what_cannot_avoid_it():
     assert guarded["formal"] == "yes" and guarded.get("length") != "short"
     stopped = compare(study, score, [clarity])
     assert stopped.recommended is stopped.original
-    assert {arm.objection for arm in stopped.rivals} == {"the guard clarity suffers"}
+    assert {arm.objection for arm in stopped.rivals} == {"the guard clarity is predicted to suffer"}
 
 
 def test_lower_can_be_better():
@@ -186,6 +187,7 @@ def test_lower_can_be_better():
     found = compare(study, study.metrics[0])
     assert found.rivals[0].levels == {"length": "short"}
     assert found.recommended.gain.value == pytest.approx(-1, abs=0.2)
+    assert "That interval is not a measurement" in advice.sentence(found)
 
 
 def test_a_confirmation_overrules_the_prediction_and_is_a_paired_comparison():
@@ -204,6 +206,7 @@ def test_a_confirmation_overrules_the_prediction_and_is_a_paired_comparison():
     arm, expected = found.rivals[0], stats.ttest_rel(after - 2, before).confidence_interval()
     assert found.recommended is found.original and found.baseline == pytest.approx(before.mean())
     assert arm.is_confirmed and arm.predicted == single.gain.value
+    assert arm.objection == "it does worse"
     assert (arm.gain.interval.low, arm.gain.interval.high) == pytest.approx(tuple(expected))
 
 
@@ -253,6 +256,19 @@ def test_a_lone_alternative_gets_the_whole_experiments_estimate(marts, pairs):
     numbers = ("effect", "ci_low", "ci_high", "n_problems")
     assert [single[name] for name in numbers] == pytest.approx([effect[name] for name in numbers])
     assert "use tone=kind. Measured on 30 problems" in single["sentence"]
+
+
+def test_a_lone_alternatives_guard_is_judged_by_its_own_interval(marts):
+    """Were the rows independent, `mixed` would be shown to fall. `rare` falls in too few to tell."""
+    problems, is_kind = np.arange(600) // 20, np.arange(600) % 2
+    frame = pd.DataFrame({"problem_id": problems, "tone": TONES["tone"] * 300})
+    frame["score"] = is_kind + np.random.default_rng(0).normal(size=600)
+    frame["mixed"] = is_kind * np.where(problems % 2, 4, -5.5)
+    frame["rare"] = -is_kind * (problems < 15)
+    marts.fill(frame, TONES, ["score", "mixed", "rare"])
+    adviser = Adviser(marts.db)
+    objections = [adviser.compare("m", "score", [g]).rivals[0].objection for g in ("mixed", "rare")]
+    assert objections == [None, "the guard rare seems to suffer"]
 
 
 def test_half_of_the_problems_do_not_seem_to_deny_what_all_of_them_show(marts):
