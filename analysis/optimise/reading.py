@@ -8,7 +8,6 @@ import duckdb
 
 from analysis.optimise.arms import Confirmations
 from warehouse.keys import key_of
-from warehouse.schema import tables_in
 
 
 def held_out_problems(db: duckdb.DuckDBPyConnection) -> dict[str, int]:
@@ -26,8 +25,6 @@ def held_out_problems(db: duckdb.DuckDBPyConnection) -> dict[str, int]:
 def read_confirmations(
     db: duckdb.DuckDBPyConnection, model: str, held_out: Collection[str]
 ) -> Confirmations:
-    if "marts.trials" not in tables_in(db, "marts"):  # The file is older than trials are.
-        return {}
     found: dict[frozenset[tuple[str, str]], dict[str, dict[str, float | None]]] = defaultdict(dict)
     rows = db.execute(
         """select levels, problem_id, metrics from marts.trials

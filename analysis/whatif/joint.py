@@ -31,7 +31,7 @@ class Joint:
     pairs: Sequence[Sequence[int]]
     weights: Sequence[float]  # of the shape's terms; none where the levels' effects are added up
     background: Sequence[Sequence[bool]]  # prompts of the study, over which a change is averaged
-    pair_spread: float = 0.0
+    pair_spread: float
 
     @property
     def shape(self) -> Shape:

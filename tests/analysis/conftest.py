@@ -28,6 +28,9 @@ _SCHEMA = """
         ungraded_reason varchar);
     create table marts.problems (
         problem_id varchar, difficulty varchar, n_tests integer, status varchar);
+    create table marts.trials (trial_id varchar, purpose varchar, model varchar, problem_id varchar,
+        levels json, n_samples integer, metrics map(varchar, double));
+    create table marts.confirmations (model varchar, metric varchar, guards varchar[]);
 """
 
 
