@@ -1,6 +1,7 @@
 """The effect of one cause on one metric, stored so that any sum of them has its interval."""
 
 import math
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +35,13 @@ class Term:
     spare_error: float = 0.0  # the part of its standard error that `estimate` does not hold
 
     def amount_in(self, shift: float) -> float:
-        return float(np.interp(shift, self.curve[0], self.curve[1])) if self.curve else shift
+        """Past its ends a curve goes straight on, so that its bend and its error keep growing."""
+        if not self.curve:
+            return shift
+        shifts, amounts = self.curve
+        i = bisect(shifts, shift, 1, len(shifts) - 1)
+        rise = (amounts[i] - amounts[i - 1]) / (shifts[i] - shifts[i - 1])
+        return amounts[i - 1] + rise * (shift - shifts[i - 1])
 
 
 def compressed(terms: Iterable[Term]) -> Iterator[Term]:

@@ -237,9 +237,9 @@ def test_an_undecided_link_widens_the_interval_to_both_answers():
 def test_a_curve_is_followed_in_each_direction():
     a, luck = np.random.default_rng(0).normal(size=(2, 2000))
     _, fitted = fit_plain({"a": a, "score": np.abs(a) + luck / 3})
-    for shift in (-1, 1):
+    for shift, tolerance in ((-1, 0.05), (1, 0.05), (-6, 0.7), (6, 0.7)):
         truth = np.mean(np.abs(a + shift) - np.abs(a))
-        assert answer(fitted, SCORE, [], {"a": shift}).change == pytest.approx(truth, abs=0.05)
+        assert answer(fitted, SCORE, [], {"a": shift}).change == pytest.approx(truth, abs=tolerance)
 
 
 def test_a_curve_too_slight_to_detect_is_still_inside_the_interval():
