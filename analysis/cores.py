@@ -1,7 +1,8 @@
 """Spreading the analysis over the cores. No result depends on how many there are.
 
 Models get a thread each, which is enough while NumPy does the work. The bootstrap is mostly Python,
-and gets processes.
+and gets processes. Those of `multiprocessing` would import the main module again, and would outlive
+a parent that is killed.
 """
 
 import math

@@ -8,11 +8,19 @@ import numpy as np
 from analysis.estimates import Estimate, Interval, q_values
 from analysis.phrases import counted
 from analysis.regression import Coefficient, Regression
-from analysis.study import MIN_PROBLEMS, Bools, Floats, Level, Measure, Observations, Study
+from analysis.study import (
+    MIN_EFFECTIVE_PROBLEMS,
+    MIN_PROBLEMS,
+    Bools,
+    Floats,
+    Level,
+    Measure,
+    Observations,
+    Study,
+)
 from analysis.within import Groups, design_matrix, problems_comparing
 
 FALSE_DISCOVERY_RATE = 0.05
-_MIN_EFFECTIVE_PROBLEMS = 10
 
 
 @dataclass(frozen=True)
@@ -148,7 +156,7 @@ def why_no_interval(
             "whose prompts all score the same does not count, so add problems, or samples for "
             "each prompt"
         )
-    if n_effective < _MIN_EFFECTIVE_PROBLEMS:
+    if n_effective < MIN_EFFECTIVE_PROBLEMS:
         return "a few problems hold most of the prompts, so luck with those could decide the result"
     estimate, std_error = coefficient
     if np.isnan(std_error):

@@ -75,9 +75,7 @@ def measure_fit(model: str, study: Study, features: Sequence[str], seed: int) ->
 def _original_features(rows: Observations, levels: Sequence[Level], own: Floats) -> Floats:
     """Give each row the features of its problem's prompt at the reference levels, or their mean."""
     blocks = Groups(rows.blocks)
-    is_original = ~rows.is_combination
-    for level in levels:
-        is_original &= ~rows.has(level.factor, level.name)
+    is_original = rows.is_original(levels)
     has_original = np.repeat(blocks.sums(is_original.astype(np.float64)) > 0, blocks.sizes)
     weights = (is_original | ~has_original)[:, None].astype(np.float64)
     return np.repeat(blocks.sums(own * weights) / blocks.sums(weights), blocks.sizes, axis=0)

@@ -16,6 +16,8 @@ Texts = NDArray[np.object_]
 
 # Below this, clustered errors are too noisy to put an interval or an edge on.
 MIN_PROBLEMS = 20
+# The same, once problems are weighed by how much each bears on an estimate.
+MIN_EFFECTIVE_PROBLEMS = 10
 # How much more of one level may go unmeasured than of another, before that could fake an effect.
 TOLERATED_GAP = 0.05
 # The measures of correctness, most important first. They are tied together by arithmetic.
@@ -110,6 +112,13 @@ class Observations:
 
     def has(self, factor: str, level: str | None) -> Bools:
         return np.asarray(self.factors[factor] == level, dtype=np.bool_)
+
+    def is_original(self, levels: Sequence[Level]) -> Bools:
+        """Mark the rows at every reference level, but for a combination that happens to be."""
+        found = ~self.is_combination
+        for level in levels:
+            found &= ~self.has(level.factor, level.name)
+        return found
 
     def measured(self, *names: str) -> Bools:
         """Mark the rows that have a value for any of these features or metrics."""

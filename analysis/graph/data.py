@@ -13,6 +13,7 @@ from analysis.study import Bools, Floats
 from analysis.within import Groups
 
 NEAR_DUPLICATE = 0.98  # correlation within problems
+STAND_IN = 0.9  # the correlation at which a feature of the graph speaks for one outside it
 # Keeps the algebra defined when a resample makes columns constant or collinear.
 _RIDGE = 1e-6
 

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from analysis.cores import Spread
-from analysis.graph.data import GraphData
+from analysis.graph.data import STAND_IN, GraphData
 from analysis.graph.direction import open_directions
 from analysis.graph.rules import Node
 from analysis.graph.screening import screen_features
@@ -22,7 +22,6 @@ _STARTS = 4
 _RESAMPLES = 40
 _WORTH_SPREADING = 50  # candidate nodes
 _MIN_CONFIDENCE = 0.5
-_STAND_IN = 0.9  # correlation within problems
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def _speakers(candidates: GraphData, screened: list[int]) -> dict[int, int]:
     return {
         feature: screened[row.argmax()]
         for feature, row in zip(others, likeness, strict=True)
-        if row.max() >= _STAND_IN
+        if row.max() >= STAND_IN
     }
 
 

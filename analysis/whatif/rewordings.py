@@ -38,9 +38,7 @@ class Rewordings:
     """Where a problem has several originals, as in a study without factors, their mean is used."""
 
     def __init__(self, rows: Observations, levels: Sequence[Level]) -> None:
-        is_original = ~rows.is_combination
-        for level in levels:
-            is_original &= ~rows.has(level.factor, level.name)
+        is_original = rows.is_original(levels)
         if not is_original.any():
             is_original = ~is_original
         has_original = np.isin(rows.blocks, rows.blocks[is_original])

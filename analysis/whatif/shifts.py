@@ -13,7 +13,7 @@ import numpy as np
 
 from analysis.estimates import Estimate
 from analysis.feature_effects import FeatureEffect
-from analysis.graph.data import GraphData
+from analysis.graph.data import STAND_IN, GraphData
 from analysis.study import Observations, Study
 from analysis.whatif.rewordings import rows_by_metrics
 from analysis.whatif.slopes import SlopeFinder
@@ -21,7 +21,6 @@ from analysis.whatif.structure import Structure
 from analysis.whatif.terms import NOTHING, Term
 from analysis.within import Groups, as_columns
 
-_STAND_IN = 0.9  # correlation within problems, as in the graph
 _NOT_IN_GRAPH = "the graph does not place `{}`, so none of the graph's features moves with it"
 
 
@@ -60,7 +59,7 @@ def _by_speaker(
     for name, likeness in zip(features, np.abs(columns.T @ columns[:, places]), strict=True):
         if name in drawn:
             groups[name].append(name)
-        elif likeness.max(initial=0.0) >= _STAND_IN:
+        elif likeness.max(initial=0.0) >= STAND_IN:
             groups[features[places[likeness.argmax()]]].append(name)
         else:
             groups[None].append(name)

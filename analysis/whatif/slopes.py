@@ -13,10 +13,9 @@ import numpy as np
 from analysis.bends import Bends, affordable_pieces, bends_of
 from analysis.estimates import Estimate
 from analysis.regression import Regression
-from analysis.study import MIN_PROBLEMS, Floats, Level, Observations
+from analysis.study import MIN_EFFECTIVE_PROBLEMS, MIN_PROBLEMS, Floats, Level, Observations
 from analysis.within import Groups, as_columns, design_matrix
 
-_MIN_EFFECTIVE_PROBLEMS = 10
 _NOTHING_LEFT = 1e-6  # of a feature's variance, once the levels and the held features are known
 _RANK_TOLERANCE = 1e-10
 _PIECES = 8
@@ -76,7 +75,7 @@ class SlopeFinder:
             if (weight := weights[:, i].sum()) <= _NOTHING_LEFT * (before[:, i] @ before[:, i]):
                 continue
             shares = weights[:, i] / weight
-            if (n_effective := 1 / (shares @ shares)) < _MIN_EFFECTIVE_PROBLEMS:
+            if (n_effective := 1 / (shares @ shares)) < MIN_EFFECTIVE_PROBLEMS:
                 continue
             parts = self._problems.sums(y * x[:, [i]]) / weight
             slopes = parts.sum(axis=0)
@@ -106,7 +105,7 @@ class SlopeFinder:
         left, rank = self._residuals(np.hstack([line / spread, self._deviations(outcomes)]), held)
         x, y = np.split(left, [n_bends + 1], axis=1)
         regression = Regression(x, self._rows.problems)
-        if regression.effective_problems.min() < _MIN_EFFECTIVE_PROBLEMS:
+        if regression.effective_problems.min() < MIN_EFFECTIVE_PROBLEMS:
             return {}
 
         shifts, n_free = _SHIFTS * spread, len(self._rows) - len(self._blocks)

@@ -203,8 +203,12 @@ def test_clustered_statistic_matches_a_plain_score_test_on_a_resample():
     others, pair = rows[:, [1, 14]], rows[:, [13, -1]]
     left = pair - others @ np.linalg.lstsq(others, pair)[0]
     scores = left.prod(axis=1).reshape(50, 12).sum(axis=1)
-    statistic = resample.clustered_statistics(len(data.nodes) - 1, [13], [1, 14])[0]
-    assert statistic == pytest.approx(scores.sum() ** 2 / (scores**2).sum(), rel=1e-3)
+    drawn = resample.drawn()
+    assert len(drawn.problems) == len(set(draws)) < 50
+    for each in (resample, drawn):
+        assert each.moments == pytest.approx(rows.T @ rows, abs=1e-5)
+        statistic = each.clustered_statistics(len(data.nodes) - 1, [13], [1, 14])[0]
+        assert statistic == pytest.approx(scores.sum() ** 2 / (scores**2).sum(), rel=1e-3)
 
 
 def test_search_repairs_a_backwards_order():
