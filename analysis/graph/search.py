@@ -89,13 +89,16 @@ class OrderSearch:
         would take their credit. So every parent but a level is tested with all the levels held.
         """
         data, levels = self._data, self._data.tier("intention")
+        passed: list[int] = []  # barring a level often leaves the other parents as they were
         while True:
             parents = members(self._finders[node].best(available).parents)
             optional = [parent for parent in parents if not data.required[parent, node]]
             measured = [parent for parent in optional if parent not in levels]
             assigned = [parent for parent in optional if parent in levels]
-            weakest = self._unsupported(node, measured, {*parents, *levels})
+            held = {*parents, *levels}
+            weakest = None if measured == passed else self._unsupported(node, measured, held)
             if weakest is None:
+                passed = measured
                 weakest = self._unsupported(node, assigned, {*parents})
             if weakest is None:
                 return parents
