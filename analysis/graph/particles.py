@@ -21,7 +21,7 @@ with leaving_out("dibs.utils.visualize", "igraph"):  # They load Matplotlib and 
     from dibs.inference import JointDiBS
 
 # Compiling takes longer than running, and the program is the same for every study.
-jax.config.update(
+jax.config.update(  # type: ignore[no-untyped-call]
     "jax_compilation_cache_dir", str(platformdirs.user_cache_path("promptcause") / "jax")
 )
 
