@@ -10,9 +10,12 @@ from promptcause.cli.printing import printable
 Result = TypeVar("Result")
 
 
-def add_download(parser: ArgumentParser) -> None:
+def add_download(parser: ArgumentParser, *other_names: str) -> None:
     parser.add_argument(
-        "--download", action="store_true", help="download a missing model without asking"
+        "--download",
+        *other_names,
+        action="store_true",
+        help="download a missing model without asking",
     )
 
 

@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--run", action="store_true", help="also send the wording to the models, and grade it"
     )
-    add_download(parser)
+    add_download(parser, "--yes")
     add_format(parser)
 
 
