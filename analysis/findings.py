@@ -9,14 +9,12 @@ from analysis.effects import Effect
 from analysis.phrases import amount, counted, listed, quoted, score, unit
 from analysis.study import MIN_PROBLEMS, OUTCOMES, REPHRASED, Check, Level, Observations
 
-# Said of a change that is neither better nor worse, since it may come from what went unmeasured.
-ONLY_WHERE_MEASURED = "only where it could be measured, and that also changes with the wording"
-
 
 class Finding(NamedTuple):
     sentence: str
     effect: Effect | None = None  # None for a warning, or when nothing was found
     explanation: str | None = None
+    is_partial: bool = False  # neither better nor worse: it may come from what went unmeasured
 
 
 def describe(
@@ -28,19 +26,13 @@ def describe(
 ) -> list[Finding]:
     failed = {check.name: check.detail for check in checks if not check.passed}
     combined = _combined_factors(rows, {effect.level for effect in effects})
-    findings = [
-        Finding(
-            _finding(
-                e,
-                baseline(e),
-                e.level.factor in combined,
-                rows.loses_some(e.level, e.metric.name),
-            ),
-            e,
-            explain(e),
-        )
-        for e in sorted((each for each in effects if each.is_finding), key=_importance)
-    ] or [Finding(_no_finding(effects))]
+    findings = []
+    for effect in sorted((each for each in effects if each.is_finding), key=_importance):
+        is_partial = rows.loses_some(effect.level, effect.metric.name)
+        sentence = _finding(effect, baseline(effect), effect.level.factor in combined, is_partial)
+        findings.append(Finding(sentence, effect, explain(effect), is_partial))
+    if not findings:
+        findings.append(Finding(_no_finding(effects)))
     if untested := _untested_main_metric(effects):
         findings.insert(0, Finding(untested))
     if losses := [failed[name] for name in LOSSES if name in failed]:
@@ -117,7 +109,7 @@ def _finding(effect: Effect, baseline: float | None, is_combined: bool, loses_so
     if baseline is not None:
         sentence += f" from a baseline of {score(baseline, metric)}"
     if loses_some:
-        sentence += f", but {ONLY_WHERE_MEASURED}"
+        sentence += ", but only where it could be measured, and that also changes with the wording"
     elif metric.good_direction:
         is_better = rises == (metric.good_direction == "higher")
         sentence += f", which is {'better' if is_better else 'worse'}"

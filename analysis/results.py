@@ -44,7 +44,7 @@ _COLUMNS = {
     "results.checks": "model varchar, name varchar, passed boolean, detail varchar",
     "results.findings": """
         model varchar, rank integer, sentence varchar, explanation varchar, factor varchar,
-        level varchar, metric varchar""",
+        level varchar, metric varchar, only_where_measured boolean""",
 }
 TABLES = tuple(_COLUMNS)
 
@@ -170,6 +170,7 @@ def write_findings(
             "rank": rank,
             "sentence": finding.sentence,
             "explanation": finding.explanation,
+            "only_where_measured": finding.is_partial,
         }
         for model, findings in by_model.items()
         for rank, finding in enumerate(findings, start=1)

@@ -20,7 +20,7 @@ from warehouse.errors import ExplainedError
 class Page(NamedTuple):
     title: str
     show: Callable[[Warehouse], None]
-    needs: str | None = "results.findings"  # the table without which it has nothing to show
+    needs_results: bool = True
 
 
 PAGES = {
@@ -28,9 +28,9 @@ PAGES = {
     "effects": Page("Effects", effects.show),
     "graph": Page("Graph", graph.show),
     "examples": Page("Examples", examples.show),
-    "optimise": Page("Optimise", optimise.show, needs="results.recommendations"),
+    "optimise": Page("Optimise", optimise.show),
     "whatif": Page("What-if", whatif.show),
-    "sql": Page("SQL", sql.show, needs=None),
+    "sql": Page("SQL", sql.show, needs_results=False),
 }
 _SECONDS_BETWEEN_LOOKS = 2
 _MINUTES_UNTIL_STALLED = 2
@@ -43,7 +43,7 @@ def show(path: Path) -> None:
         warehouse = Warehouse.at(path)
         page = _navigation(warehouse)
         _follow_writer(warehouse)
-        if page.needs is None or warehouse.has(page.needs):
+        if warehouse.has("results.findings") or not page.needs_results:
             page.show(warehouse)
         else:
             advice = "They appear here by themselves when a run has analysed the study."

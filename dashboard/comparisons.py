@@ -108,17 +108,12 @@ def programs_for(warehouse: Warehouse, prompt_id: str, model: str) -> pd.DataFra
 
 def failing_tests(warehouse: Warehouse, problem_id: str, before: str, after: str) -> pd.DataFrame:
     """Return the tests that either of two programs fails, first those on which they differ."""
-    # A warehouse from before `marts.tests` gains it at its next run.
-    tests = "(select '' as problem_id, -1 as test_index, '' as input, '' as expected)"
     return warehouse.query(
-        f"""
+        """
         with
             one as (from marts.test_outcomes where program_id = $2),
             other as (from marts.test_outcomes where program_id = $3),
-            tests as (
-                from {"marts.tests" if warehouse.has("marts.tests") else tests}
-                where problem_id = $1
-            )
+            tests as (from marts.tests where problem_id = $1)
         select test_index, input, expected, one.outcome as before, one.detail as before_detail,
             other.outcome as after, other.detail as after_detail
         from one full join other using (test_index) left join tests using (test_index)

@@ -1,12 +1,16 @@
 """Reading a published warehouse. Answers are kept until the file is replaced or changed."""
 
 import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import duckdb
 import pandas as pd
 
+from warehouse.errors import UserError
 from warehouse.reading import find_warehouse, read
 
 
@@ -27,6 +31,18 @@ class Warehouse:
         """The study's folder, or the file's own name if it was given one."""
         return self.path.absolute().parent.name if self.path.stem == "warehouse" else self.path.stem
 
+    @contextmanager
+    def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        try:
+            with read(self.path) as db:
+                yield db
+        except (duckdb.CatalogException, duckdb.BinderException) as error:
+            raise UserError(
+                f"a table is not as a run leaves it: {str(error).splitlines()[0]}",
+                where=self.path,
+                fix="`promptcause run` builds the marts and results again.",
+            ) from error
+
     def query(self, sql: str, *parameters: str | float | None) -> pd.DataFrame:
         # The copy is free, and keeps one visitor's new columns out of another's table.
         return _query(self, sql, parameters).copy(deep=False)
@@ -40,5 +56,5 @@ class Warehouse:
 
 @functools.lru_cache(maxsize=256)
 def _query(warehouse: Warehouse, sql: str, parameters: tuple[object, ...]) -> pd.DataFrame:
-    with read(warehouse.path) as db:
+    with warehouse.connect() as db:
         return db.execute(sql, parameters).df()

@@ -4,6 +4,7 @@ A list in the folder gives each file's hash, so one that a user has edited is no
 """
 
 import hashlib
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,7 +22,9 @@ def write_figures(folder: Path, contents: Mapping[str, str]) -> None:
     names = {entry.rpartition(" ")[2] for entry in old} | files.keys()
     present = sorted(path for path in folder.iterdir() if path.name in names)
     ours = [p for p in present if p.is_file() and _entry(p.name, p.read_bytes()) in old | new]
-    if foreign := [path for path in present if path.name in files and path not in ours]:
+    # Asked of the file system, which may take a name in another case for the same one.
+    taken = [folder / name for name in files if os.path.lexists(folder / name)]
+    if foreign := [path for path in taken if path not in ours]:
         raise UserError(
             "this exists, and is not as an earlier report left it.",
             where=foreign[0],

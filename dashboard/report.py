@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dashboard import notes, overview, tables
+from dashboard.csv_export import to_csv
 from dashboard.data import Warehouse
 from dashboard.figure_folder import write_figures
 from dashboard.figures.drawing import Drawing
@@ -19,7 +20,6 @@ from dashboard.graphs import load_links, load_tiers, with_stand_ins
 from dashboard.labels import load_labels
 from dashboard.markup import render
 from dashboard.results import load_effects, load_mediators, load_subgroups
-from dashboard.spreadsheet import to_csv
 from warehouse.errors import UserError
 
 _SIGNATURE = '<meta name="generator" content="promptcause">'
@@ -104,7 +104,7 @@ def _sections(warehouse: Warehouse) -> list[Section]:
         Section("Why it happens", notes.REASONS, explained),
         Section("Causal graphs", notes.GRAPH, graphs),
         Section("Size and fit", "How large the graphs are, and how well they predict.", fits),
-        Section("Best wordings", "Chosen on half of the problems, scored on the other half.", best),
+        Section("Best wordings", "The original prompt against the best alternatives.", best),
     ]
 
 

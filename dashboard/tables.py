@@ -23,9 +23,8 @@ SPLITS = {  # a name, and what is predicted
 }
 _LATEX = {
     **{letter: f"\\{letter}" for letter in "&%$#_{}"},
-    **{
-        letter: f"{{{letter}}}" for letter in "[]*"
-    },  # After a line break, they would be its option.
+    # After a line break, these would be its option.
+    **{letter: f"{{{letter}}}" for letter in "[]*"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -125,11 +124,15 @@ def recommendations(warehouse: Warehouse) -> Table:
         cells = {arm.arm: _arm(arm, labels) for arm in group.itertuples()}
         names = [Cell(model), Cell(labels.of(metric), labels.hover(metric))]
         rows.append(names + [cells.get(a, Cell("n/a")) for a in ("original", "single", "combined")])
+    problems = "held-out problems"
+    if not (arms.confirmed | arms.predicted).all():  # A lone alternative is not chosen.
+        problems = "all problems" + " (where confirmed, held-out ones)" * bool(arms.confirmed.any())
     caption = (
-        "The original prompt's result on held-out problems, and the change under the best single "
-        "wording and the best combination, with 95% intervals. The recommended one is in bold. "
-        "† marks a prediction that has not been confirmed with fresh programs."
+        f"The original prompt's result on {problems}, and the change under the best single "
+        "wording and the best combination, with 95% intervals. The recommended one is in bold."
     )
+    if arms.predicted.any():
+        caption += " † marks a prediction that has not been confirmed with fresh programs."
     columns = ["Model", "Metric", "Original", "Best single", "Best combination"]
     return Table(caption, columns, rows, arms.drop(columns="nodes"), n_labels=2)
 
@@ -141,7 +144,7 @@ def _arm(arm: Any, labels: Labels) -> Cell:
     if pd.isna(arm.effect):
         return Cell("n/a", note)
     interval = labels.interval(arm.metric, arm.ci_low, arm.ci_high) or "no interval"
-    text = f"{labels.change(arm.metric, arm.effect)} ({interval}){'' if arm.confirmed else ' †'}"
+    text = f"{labels.change(arm.metric, arm.effect)} ({interval}){' †' if arm.predicted else ''}"
     return Cell(text, note, arm.recommended, " + ".join(map(labels.of, arm.nodes)))
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from markupsafe import Markup
 
-from dashboard.spreadsheet import to_csv
+from dashboard.csv_export import to_csv
 
 
 def html(pattern: str, *values: object) -> None:
@@ -23,8 +23,8 @@ def section(title: str, lead: str = "") -> None:
     html('<header class="pc-section"><h2>{}</h2><p>{}</p></header>', title, lead)
 
 
-def text(content: str, hover: str = "") -> None:
-    html('<p class="pc-text" title="{}">{}</p>', hover, content)
+def text(content: str) -> None:
+    html('<p class="pc-text">{}</p>', content)
 
 
 def note(content: str) -> None:

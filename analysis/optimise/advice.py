@@ -7,7 +7,6 @@ from analysis.phrases import amount, counted, listed, quoted, unit
 from analysis.study import REPHRASED, Measure
 
 NOT_RECOMMENDED = "Not recommended: "
-PREDICTED = "Predicted"
 
 
 def sentence(comparison: Comparison, helpful: Collection[str] = ()) -> str:
@@ -26,7 +25,7 @@ def sentence(comparison: Comparison, helpful: Collection[str] = ()) -> str:
         amount(number, metric, precision, signed=True)
         for number in (arm.gain.value, interval.low, interval.high)
     )
-    how = "Measured with fresh programs" if arm.is_confirmed else PREDICTED
+    how = "Measured with fresh programs" if arm.is_confirmed else "Predicted"
     problems = counted(arm.gain.n_problems, "held-out problem")
     if not (comparison.is_split or arm.is_confirmed):
         how, problems = "Measured", counted(arm.gain.n_problems, "problem")

@@ -28,8 +28,8 @@ def describe(row: Any, metric: str, labels: Labels) -> str:
     )
 
 
-def link_to(row: Any) -> Mapping[str, str] | None:
-    return {name: getattr(row, name) for name in KEY} if hasattr(row, "factor") else None
+def link_to(row: Any) -> Mapping[str, str]:
+    return {name: getattr(row, name) for name in KEY}
 
 
 def numbers(rows: pd.DataFrame) -> pd.DataFrame:

@@ -18,17 +18,11 @@ _ROW, _HEAD, _FOOT, _GAP, _NUMBER = 32, 34, 40, 24, 56
 def effects_forest(effects: pd.DataFrame, metric: str, labels: Labels) -> Drawing:
     """Compare the models on one metric: a row for each level, or each level and difficulty."""
     rows = effects[effects.metric == metric]
-    names = rows.node.map(labels.of)
+    rows = rows.assign(row=rows.node.map(labels.of))
     if "difficulty" in rows:
-        names += ", " + rows.difficulty + " problems"
-    rows = rows.assign(panel=rows.model, row=names, row_hover=rows.node.map(labels.hover))
-    return forest_plot(rows, metric, labels)
-
-
-def forest_plot(rows: pd.DataFrame, metric: str, labels: Labels) -> Drawing:
-    """Draw rows of `panel, row, effect, ci_low, ci_high, verdict`."""
-    panels, names = list(rows.panel.unique()), list(rows.row.unique())
-    hovers = dict(zip(rows.row, rows.get("row_hover", rows.row), strict=True))
+        rows = rows.assign(row=rows.row + ", " + rows.difficulty + " problems")
+    panels, names = list(rows.model.unique()), list(rows.row.unique())
+    hovers = dict(zip(rows.row, rows.node.map(labels.hover), strict=True))
     gutter = min(380, max(map(text_width, names)) + 24)
     across = math.ceil(len(panels) / math.ceil(len(panels) / _PANELS_ACROSS))
     width, height = (WIDTH - gutter) / across, _HEAD + _ROW * len(names) + _FOOT
@@ -52,7 +46,7 @@ def forest_plot(rows: pd.DataFrame, metric: str, labels: Labels) -> Drawing:
         drawing.label(title, room)
         ticks = [tick / scale for tick in _ticks(min(ends) * scale, max(ends) * scale, room / 55)]
         _add_axis(drawing, ticks, scale, to_x, top + _HEAD, top + height - _FOOT)
-        for row in rows[rows.panel == panel].itertuples():
+        for row in rows[rows.model == panel].itertuples():
             y, hover = middles[row.row], describe(row, metric, labels)
             drawing.boxes.append(Box(left, y - 14, width, 28, hover=hover, link=link_to(row)))
             is_clear, change = row.verdict.is_clear, labels.change(metric, row.effect, unit=False)

@@ -106,5 +106,3 @@ def _show_tests(tests: pd.DataFrame, titles: list[str]) -> None:
     section("The failing tests", lead)
     rows = tests.head(_TESTS_SHOWN).astype(object).where(tests.notna(), None).itertuples()
     st.html(render("failing_tests.html", tests=list(rows), titles=titles))
-    if tests.input.isna().all():
-        note("The next run adds the tests' inputs and expected outputs to this warehouse.")

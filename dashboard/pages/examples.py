@@ -11,7 +11,7 @@ from dashboard.labels import Labels, load_labels
 from dashboard.markup import render
 from dashboard.pages.example_pair import show_pair
 from dashboard.results import load_effects
-from dashboard.selection import choose, choose_name
+from dashboard.selection import choose, choose_name, when_chosen
 from dashboard.widgets import empty, heading, section
 
 _MOST_BARS = 200
@@ -76,7 +76,11 @@ def _choose_level(levels: dict[str, tuple[str, str]], labels: Labels) -> str:
         st.query_params.update(factor=factor, level=level)
 
     chosen: str = st.selectbox(
-        "Wording", sorted(levels), format_func=labels.of, key="example_level", on_change=write
+        "Wording",
+        sorted(levels),
+        format_func=labels.of,
+        key="example_level",
+        on_change=when_chosen(write),
     )
     return chosen
 

@@ -10,7 +10,6 @@ from dashboard import tables
 from dashboard.data import Warehouse
 from dashboard.labels import Labels, load_labels
 from dashboard.markup import render
-from dashboard.results import load_recommendations
 from dashboard.selection import choose, choose_name, choose_several
 from dashboard.spending import offer, study_folder
 from dashboard.theme import Verdict, verdict_of
@@ -28,7 +27,7 @@ _PASTED = {
 
 
 def show(warehouse: Warehouse) -> None:
-    heading("Optimise", "The best wording for a metric, scored on problems that did not choose it.")
+    heading("Optimise", "The best wording for a metric, and what it gains over the original.")
     stored, labels = _stored(warehouse), load_labels(warehouse)
     if not stored:
         empty("Nothing to choose between", "It takes problems with results under several wordings.")
@@ -75,7 +74,8 @@ def _choose_goal(
 
 
 def _stored(warehouse: Warehouse) -> list[Recommendation]:
-    table = load_recommendations(warehouse).filter(Recommendation._fields)
+    columns = ", ".join(Recommendation._fields)
+    table = warehouse.query(f"select {columns} from results.recommendations order by rowid")
     rows = table.astype(object).where(pd.notna(table), None).to_dict("records")
     return [
         Recommendation(**row | {key: json.loads(row[key]) for key in ("levels", "guards")})
@@ -121,6 +121,10 @@ def _offer_confirmation(
     if all(arm.confirmed for arm in arms):
         note("Done: these figures were measured with fresh programs for the held-out problems.")
     elif folder := study_folder(warehouse):
-        note("The figures above are predictions. Fresh programs under each wording measure them.")
+        note(
+            "The figures above are predictions. Fresh programs under each wording measure them."
+            if any(arm.predicted for arm in arms)
+            else "The figures above were measured. Fresh programs repeat that on half the problems."
+        )
         goal = {"metric": arms[0].metric, "model": arms[0].model, "guards": guards}
         offer("confirm", "Confirm", preview_confirmation, confirm, {"target": folder, **goal})

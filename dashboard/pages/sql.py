@@ -11,6 +11,7 @@ from analysis.phrases import counted
 from dashboard.data import Warehouse
 from dashboard.labels import load_labels
 from dashboard.markup import render
+from dashboard.selection import when_chosen
 from dashboard.widgets import failure, heading, html, note
 from warehouse.console import LIMITS, Answer, ask
 from warehouse.errors import ExplainedError
@@ -59,8 +60,8 @@ def _edit_query(examples: dict[str, str]) -> str:
         list(examples),
         key="sql_example",
         placeholder="Your own query",
-        on_change=lambda: st.query_params.update(
-            sql=examples.get(st.session_state["sql_example"], sql)
+        on_change=when_chosen(
+            lambda: st.query_params.update(sql=examples.get(st.session_state["sql_example"], sql))
         ),
     )
     with st.form("sql", border=False):

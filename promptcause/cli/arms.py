@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from analysis.optimise.advice import NOT_RECOMMENDED, PREDICTED
+from analysis.optimise.advice import NOT_RECOMMENDED
 from analysis.study import Measure
 from promptcause.cli.amounts import change_cells, score_cell, unit_cell
 from promptcause.cli.printing import print_rows, printable
@@ -51,7 +51,7 @@ def advice_on(arms: Sequence[Recommendation], best: Recommendation) -> Iterator[
             yield f"{' and '.join(names)}: {remark}"
         elif len(names) > 1:
             yield "The same goes for the other alternative."
-    if best.levels and PREDICTED in advice and (best.instruction or best.template):
+    if best.levels and best.predicted and (best.instruction or best.template):
         yield "Add --confirm to measure the prediction with fresh programs."
 
 

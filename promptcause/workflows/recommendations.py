@@ -27,7 +27,7 @@ from warehouse.tables import Row, insert
 _TABLE = "results.recommendations"
 _COLUMNS = """
     model varchar, metric varchar, arm varchar, levels json, effect double, ci_low double,
-    ci_high double, confirmed boolean, recommended boolean, baseline double,
+    ci_high double, confirmed boolean, recommended boolean, predicted boolean, baseline double,
     predicted_effect double, n_problems integer, guards json, instruction varchar, system varchar,
     template varchar, note varchar, sentence varchar
 """
@@ -45,6 +45,7 @@ class Recommendation(NamedTuple):
     ci_high: float | None
     confirmed: bool
     recommended: bool
+    predicted: bool
     baseline: float | None
     predicted_effect: float | None
     n_problems: int
@@ -95,6 +96,7 @@ class Adviser:
                 *((0.0, 0.0, 0.0) if arm is found.original else _numbers(arm.gain)),
                 arm.is_confirmed,
                 arm is found.recommended,
+                found.is_split and not arm.is_confirmed,
                 found.baseline,
                 arm.predicted,
                 arm.gain.n_problems,

@@ -21,4 +21,5 @@ def awkward(tmp_path_factory):
 @pytest.fixture(scope="session")
 def nothing_to_compare(tmp_path_factory):
     frame = awkward_study.observations().query("problem_id < 3 and tone == 'plain'")
-    return awkward_study.write(tmp_path_factory.mktemp("bare") / "warehouse.duckdb", frame)
+    path = tmp_path_factory.mktemp("bare") / "warehouse.duckdb"
+    return awkward_study.write(path, frame, advise=True)

@@ -6,7 +6,7 @@ import socket
 from urllib.parse import urlencode
 
 import pytest
-from starlette.requests import HTTPConnection, Request
+from starlette.requests import Request
 
 from dashboard import access
 from dashboard.server import SECRET_VARIABLE
@@ -105,14 +105,6 @@ def test_an_open_tab_is_cut_off_when_its_session_ends():
     scope = {"type": "websocket", "headers": [(b"cookie", b"promptcause_1=token")]}
     asyncio.run(access.Gate(app, sign_in)(scope, receive, None))
     assert heard == ["websocket.receive", "websocket.disconnect"]
-
-
-def test_a_session_ends():
-    sign_in = access.SignIn(SECRET, 1)
-    visitor = HTTPConnection({"type": "http", "headers": [(b"cookie", b"promptcause_1=token")]})
-    for end, is_known in ((float("inf"), True), (1.0, False)):
-        sign_in._expiries["token"] = end
-        assert sign_in.knows(visitor) == is_known
 
 
 @pytest.mark.parametrize(

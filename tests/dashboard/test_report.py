@@ -11,7 +11,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from dashboard import tables
-from dashboard.data import Warehouse
 from dashboard.figure_folder import write_figures
 from dashboard.figures.drawing import WIDTH
 from dashboard.figures.graph import causal_graph
@@ -90,7 +89,7 @@ def test_the_tables_hold_the_warehouses_numbers(awkward):
     advice = {(r[0].text, r[1].text): r[2:] for r in tables.recommendations(awkward).rows}
     assert [cell.is_bold for cell in advice["steady", "solved"]] == [True, False, False]
     [best] = [cell for cell in advice[MODEL, "solved"] if cell.is_bold]
-    assert best.detail == f"Tone: {LEVEL}"
+    assert best.detail == f"Tone: {LEVEL}" and best.text.endswith("†")
     assert float(best.text.split()[0]) == pytest.approx(30, abs=3)
 
 
@@ -126,19 +125,25 @@ def test_a_study_with_no_comparison_gets_a_report_that_says_so(nothing_to_compar
     assert "Nothing can be said" in (tmp_path / "report.html").read_text()
 
 
-def test_a_failed_trust_check_comes_before_any_finding_also_in_an_older_warehouse(
-    awkward, tmp_path
-):
+def test_a_failed_trust_check_comes_before_any_finding(awkward, tmp_path):
     path = shutil.copy(awkward.path, tmp_path / "w.duckdb")
     with duckdb.connect(path) as db:
         db.execute(
             "insert into results.checks values (null, 'truncated_replies', false, 'Cut off.')"
         )
-        db.execute("drop table results.recommendations; alter table results.mediators drop clear")
     assert report(path) == 0
     page = (tmp_path / "report.html").read_text()
     assert page.index("Cut off.") < page.index("What helps")
-    assert not tables.recommendations(Warehouse.at(path)).rows
+
+
+@pytest.mark.parametrize(
+    "damage", ["drop table results.recommendations", "alter table results.findings drop rank"]
+)
+def test_a_missing_table_or_column_is_explained(awkward, tmp_path, capsys, damage):
+    with duckdb.connect(path := shutil.copy(awkward.path, tmp_path / "w.duckdb")) as db:
+        db.execute(damage)
+    assert report(path) == 2
+    assert "`promptcause run` builds the marts and results again" in capsys.readouterr().err
 
 
 def test_it_replaces_an_earlier_report_and_no_other_file(awkward, written, tmp_path, capsys):

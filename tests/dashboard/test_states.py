@@ -102,6 +102,14 @@ def test_a_link_opens_its_view(imported, page, choices, expected):
     assert expected in words(visit(imported, page, **choices))
 
 
+def test_a_lone_alternative_is_measured_on_every_problem(imported):
+    shown = words(visit(imported, "optimise", metric="score"))
+    assert "score, on 60 problems" in shown and "Measured , 95% interval" in shown
+    assert "result on all problems" in shown
+    assert not re.search("held-out|Predicted|†", shown)
+    assert "Predicted" not in words(visit(imported, "findings", metric="score"))
+
+
 def test_a_slider_moves_the_prediction_and_a_bare_warehouse_runs_nothing(imported, tmp_path):
     app = visit(shutil.copy(imported, tmp_path / "sent.duckdb"), "whatif", **{"set.tone": "plain"})
     assert "Nothing is changed yet" in words(app)
