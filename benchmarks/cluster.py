@@ -12,14 +12,15 @@ from pathlib import Path
 from tests.support import cluster as support
 from tests.support.problems import CPP_RECORD, JS_RECORD
 from tests.support.processes import is_gone, kill_tree, wait_for
-from tests.support.studies import StudyFolder, write_jsonl
+from tests.support.studies import ROOT, StudyFolder, finish, write_jsonl
+from warehouse.draft import STATUS_FILE
 
 N_PROBLEMS = 24
 
 
 def refusal(title, study, environment):
     started = time.monotonic()
-    said = support.finish(support.start_run(study, environment), status=2).stderr
+    said = finish(support.start_run(study, environment), status=2).stderr
     assert not study.warehouse.exists()
     print(f"{title}: refused after {time.monotonic() - started:.0f} s, with nothing written")
     print(said[said.index("Error:") :], flush=True)
@@ -47,7 +48,7 @@ def stop_a_run(cluster, study, ending):
         f"{time.monotonic() - started:.1f} s",
         flush=True,
     )
-    (study.path / support.STATUS_FILE).unlink(missing_ok=True)
+    (study.path / STATUS_FILE).unlink(missing_ok=True)
 
 
 def lose_a_server_and_a_node(cluster, study):
@@ -57,11 +58,11 @@ def lose_a_server_and_a_node(cluster, study):
     wait_for(lambda: is_gone(agent))
     wait_for(lambda: cluster.grading_agent(cluster.nodes[1]))
     kill_tree(cluster.nodes[1])
-    assert not support.finish(run).stdout
+    assert not finish(run).stdout
 
 
 def compare(title, here, there):
-    support.finish(support.start_run(here, {}))
+    finish(support.start_run(here, {}))
     print(f"{title}. Against a local run:")
     expected = support.results(here)
     for table, rows in support.results(there).items():
@@ -105,7 +106,7 @@ def try_another_kind(title, write_problems, cluster, folder):
         study.write(
             f'[problems]\nsource = "{source.name}"\n[[imports]]\npath = "replies.jsonl"\n{section}'
         )
-    support.finish(support.start_run(there, cluster.token))
+    finish(support.start_run(there, cluster.token))
     compare(title, here, there)
 
 
@@ -120,7 +121,7 @@ def main(folder):
         refusal("A wrong token", there, cluster.token | {"RAY_AUTH_TOKEN": "wrong"})
         (other := folder / "other" / "black-1.0.dist-info").mkdir(parents=True)
         (other / "METADATA").write_text("Name: black\nVersion: 1.0\n")
-        path = {"PYTHONPATH": f"{support.ROOT}:{other.parent}"}
+        path = {"PYTHONPATH": f"{ROOT}:{other.parent}"}
         refusal("Another version of black", there, cluster.token | path)
         try_another_kind("JavaScript and C++", write_other_languages, cluster, folder)
         try_another_kind("A task folder", write_a_task, cluster, folder)

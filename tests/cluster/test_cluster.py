@@ -15,7 +15,8 @@ from promptcause.workflows.freshness import key_of_inputs
 from promptcause.workflows.run import run_study
 from tests.support import cluster as support
 from tests.support.processes import wait_for
-from tests.support.studies import StudyFolder, needs_isolation
+from tests.support.server import unused_port
+from tests.support.studies import StudyFolder, finish, needs_isolation
 from warehouse.errors import UserError
 
 N_PROBLEMS = 12
@@ -24,7 +25,7 @@ N_PROBLEMS = 12
 @needs_isolation
 def test_two_nodes_give_the_local_results_though_a_worker_is_killed(tmp_path):
     here = support.write_study(StudyFolder(tmp_path / "here"), N_PROBLEMS)
-    support.finish(support.start_run(here, {}))
+    finish(support.start_run(here, {}))
     with support.LoopbackCluster() as cluster:
         there = support.write_study(StudyFolder(tmp_path / "there"), N_PROBLEMS, cluster.address)
         run = support.start_run(there, {**cluster.token, "SOME_API_KEY": "secret"})
@@ -32,7 +33,7 @@ def test_two_nodes_give_the_local_results_though_a_worker_is_killed(tmp_path):
         agents = [wait_for(lambda n=node: cluster.grading_agent(n)) for node in cluster.nodes]
         assert not any("SOME_API_KEY" in agent.environ() for agent in agents)
         wait_for(lambda: cluster.grading_agent(cluster.nodes[1])).kill()
-        support.finish(run)
+        finish(run)
         wait_for(lambda: not any(map(cluster.agents, cluster.nodes)))
         wait_for(lambda: not list(cluster.home.glob("promptcause-*")))
 
@@ -45,7 +46,7 @@ def test_two_nodes_give_the_local_results_though_a_worker_is_killed(tmp_path):
 
 @needs_isolation
 def test_an_address_where_nothing_listens_stops_a_run_before_it_starts(study):
-    support.write_study(study, 1, f"127.0.0.1:{support.unused_port()}")
+    support.write_study(study, 1, f"127.0.0.1:{unused_port()}")
     with pytest.raises(UserError, match=r"(?s)no cluster answers.*cluster\.address"):
         run_study(study.path)
     assert not study.warehouse.exists()

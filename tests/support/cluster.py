@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import socket
 import subprocess
 import sys
 import tempfile
@@ -66,11 +65,6 @@ _BODIES = (
     "return __import__('os').listdir('/') and x + {n}",  # Right only where nothing isolates it.
     "__import__('time').sleep(0.2); return x + {n}",  # Gives a test the time to see it run.
 )
-
-
-def unused_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 class LoopbackCluster:
@@ -143,12 +137,6 @@ def start_run(study, environment):
         stderr=subprocess.PIPE,
         text=True,
     )
-
-
-def finish(run, status=0):
-    printed, said = run.communicate(timeout=600)
-    assert run.returncode == status and "Traceback" not in said, said
-    return subprocess.CompletedProcess(run.args, status, printed, said)
 
 
 def wait_for_stage(study, run, stage):

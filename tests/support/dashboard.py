@@ -1,14 +1,14 @@
 """The real dashboard, served by the real command."""
 
-import socket
 from contextlib import contextmanager
+
+from tests.support.server import unused_port
 
 
 @contextmanager
 def serving(study, *arguments, env=None):
     """Yield the port, and fail if the server has logged an exception by the end."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = unused_port()
     with study.start("dashboard", "--port", str(port), *arguments, env=env) as process:
         try:
             assert f":{port}" in process.stderr.readline()

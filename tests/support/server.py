@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import threading
 import time
 from collections import Counter
@@ -43,6 +44,11 @@ def able_model(body):
     number = int(re.search(r"plus (\d+)", prompt)[1])
     mistake = "Kept short" in prompt and body["seed"] % 4 > 0
     return completion(f"```python\ndef add(x):\n    return x + {number + mistake}\n```")
+
+
+def unused_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class ScriptedServer(ThreadingHTTPServer):

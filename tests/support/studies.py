@@ -80,11 +80,7 @@ class StudyFolder:
 
     def call(self, command, *arguments, status=0, env=None):
         """Run a command to its end, check its exit status, and return its stdout and stderr."""
-        process = self.start(command, *arguments, env=env)
-        stdout, stderr = process.communicate(timeout=600)
-        assert process.returncode == status, stdout + stderr
-        assert "Traceback" not in stderr
-        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+        return finish(self.start(command, *arguments, env=env), status)
 
     def rows(self, query):
         with read(self.warehouse) as db:
@@ -93,6 +89,15 @@ class StudyFolder:
     def value(self, query):
         ((value,),) = self.rows(query)
         return value
+
+
+def finish(process, status=0):
+    try:
+        stdout, stderr = process.communicate(timeout=600)
+    finally:
+        process.kill()
+    assert process.returncode == status and "Traceback" not in stderr, stdout + stderr
+    return subprocess.CompletedProcess(process.args, status, stdout, stderr)
 
 
 def read_cases(name):
