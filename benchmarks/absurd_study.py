@@ -4,14 +4,14 @@ python -m benchmarks.absurd_study DIR
 """
 
 import itertools
-import resource
 import sys
 from pathlib import Path
 
 from benchmarks.limits import SHAPES, repeated
+from benchmarks.meter import measure
 from ingest.limits import PROGRAM, PROMPT, REPLY
 from tests.support.server import ScriptedServer, able_model, completion, model_sections, prompt_of
-from tests.support.studies import StudyFolder, write_jsonl
+from tests.support.studies import COMMAND, StudyFolder, write_jsonl
 
 _RIGHT = "def add(x):\n    return x + 0\n"
 _PROGRAMS = ["open brackets", "surrogates and NUL", "repeated asserts", "a long sum", "methods"]
@@ -50,16 +50,15 @@ def main() -> None:
     with ScriptedServer(script) as server:
         design = f'intentions = ["length"]\nprompts_per_problem = 3\nsamples = {len(REPLIES)}'
         sections = f'{model_sections(server.url)}[[imports]]\npath = "made.jsonl"'
-        study.write(f"[design]\n{design}\n{sections}", n_problems=3).call("run")
+        study.write(f"[design]\n{design}\n{sections}", n_problems=3)
+        used, _ = measure([*COMMAND, "run", study.path])
     study.call("report", "-o", str(study.path / "report.html"))
 
     print(f"{'model':36}{'samples':>8}{'longest':>12}{'with code':>11}{'passed':>8}")
     for row in study.rows(_OUTCOMES):
         print("{:36}{:>8}{:>12,}{:>11}{:>8}".format(*row))
     print("Missing prompts:", study.rows("select problem_id, reason from marts.missing_prompts"))
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    print(f"{seconds:.0f} CPU seconds; the largest process took {megabytes:.0f} MB.")
+    print(f"The run took {used.cpu_seconds:.0f} CPU seconds, and {used.megabytes:.0f} MB.")
 
 
 if __name__ == "__main__":

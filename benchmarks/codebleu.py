@@ -12,12 +12,12 @@ Both sides get the same text on one core, and are timed in CPU seconds without t
 import argparse
 import json
 import subprocess
-import time
 from pathlib import Path
 
 import duckdb
 from scipy.stats import spearmanr
 
+from benchmarks.stopwatch import timed
 from ingest.extraction.answer import extract_code
 from ingest.languages.python import PYTHON
 from ingest.measuring.similarity.codebleu import Parts, codebleu, parts_of, profile_of
@@ -78,22 +78,20 @@ def score_with_package(python, pairs):
     return json.loads(output)
 
 
-def timed(function, *arguments):
-    start = time.process_time()
-    result = function(*arguments)
-    return time.process_time() - start, result
+def fastest_cpu_seconds(pair):
+    return min(timed(score_by_pair, [pair])[1].cpu_seconds for _ in range(5))
 
 
 def compare(title, observations, python):
     pairs = [pair for observation in observations for pair in pairs_of(*observation)]
     their_seconds, theirs = score_with_package(python, pairs)
-    seconds, ours = timed(score_by_observation, observations)
-    lone_seconds, _ = timed(score_by_pair, pairs)
+    ours, together = timed(score_by_observation, observations)
+    _, apart = timed(score_by_pair, pairs)
     print(f"{title}: {len(pairs)} pairs")
     for name, spent in [
         ("the codebleu package", their_seconds),
-        ("ours, each program read once an observation", seconds),
-        ("ours, both programs read again for every pair", lone_seconds),
+        ("ours, each program read once an observation", together.cpu_seconds),
+        ("ours, both programs read again for every pair", apart.cpu_seconds),
     ]:
         print(
             f"  {name:46} {spent / len(pairs) * 1e3:6.3f} ms a pair {their_seconds / spent:5.1f}x"
@@ -116,13 +114,13 @@ def show_growth(observations, python):
     codes = [code for each, _ in observations for code in each]
     for count in (4, 16, 64, 256):
         pair = ["\n".join(codes[:count])] * 2
-        seconds = min(timed(score_by_pair, [pair])[0] for _ in range(5))
+        seconds = fastest_cpu_seconds(pair)
         print(f"  {len(pair[0]):6} characters: {seconds / len(pair[0]) * 1e6:.2f} us a character")
     print("Growth with the nesting of loops")
     for depth in (4, 8, 12):
         loops = "".join(f"{' ' * n}for i{n} in range(n):\n" for n in range(depth))
         pair = [f"{loops}{' ' * depth}total += i0\n"] * 2
-        ours = min(timed(score_by_pair, [pair])[0] for _ in range(5))
+        ours = fastest_cpu_seconds(pair)
         theirs, _ = score_with_package(python, [pair])
         print(f"  {depth:2} loops: ours {ours * 1e3:.2f} ms, the package {theirs * 1e3:.0f} ms")
 

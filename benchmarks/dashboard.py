@@ -1,4 +1,4 @@
-"""How fast each page answers when warm, and whether people who browse during a run meet errors.
+"""Whether people who browse the dashboard during a run meet errors, and how long they wait.
 
     python -m benchmarks.dashboard STUDY [--people 10] [--seconds 60]
 
@@ -9,7 +9,6 @@ time runs from asking for a page to its last element, and leaves out the browser
 import argparse
 import itertools
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
@@ -24,20 +23,19 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from dashboard.app import PAGES
+from tests.support.server import unused_port
 from warehouse.draft import STATUS_FILE, Draft
 from warehouse.locks import writer_lock
 from warehouse.progress import Progress
 from warehouse.reading import find_warehouse
 
-REPEATS = 7
 # What the dashboard shows in place of an exception that it understands.
 SIGNS_OF_FAILURE = ("This cannot be shown now", 'class="pc-failure" role="alert"><pre>')
 
 
 @contextmanager
 def serving(folder: Path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = unused_port()
     command = [sys.executable, "-m", "promptcause", "dashboard", str(folder), "--port", str(port)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -67,19 +65,18 @@ def view(connection, page: str) -> tuple[float, list[str]]:
             errors.append(f"{page}: {element.html.body}")
         is_over = message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
         if message.HasField("script_finished") and is_over:
-            return time.perf_counter() - started, errors + [f"{page}: not shown"] * (
-                not has_heading
-            )
+            missing = [] if has_heading else [f"{page}: not shown"]
+            return time.perf_counter() - started, errors + missing
 
 
 def browse(visit, first_page: int, deadline: float) -> list[tuple[float, list[str]]]:
     views = []
     with visit() as connection:
         for page in itertools.islice(itertools.cycle(PAGES), first_page, None):
-            if time.monotonic() > deadline:
-                break
             views.append(view(connection, page))
             time.sleep(1)  # Nobody reads faster.
+            if time.monotonic() > deadline:
+                break
     return views
 
 
@@ -104,30 +101,20 @@ def main() -> None:
     parser.add_argument("--people", type=int, default=10)
     parser.add_argument("--seconds", type=float, default=60)
     arguments = parser.parse_args()
+    if arguments.people < 1:
+        parser.error("--people must be at least 1")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copyfile(find_warehouse(arguments.study), folder / "warehouse.duckdb")
         with serving(folder) as visit, ThreadPoolExecutor(arguments.people) as pool:
-            errors = []
-            print(f"{'page':<10}{'first':>8}{'warm median':>13}{'warm worst':>12}")
-            with visit() as connection:
-                for page in PAGES:
-                    times, found = zip(
-                        *(view(connection, page) for _ in range(1 + REPEATS)), strict=True
-                    )
-                    errors += itertools.chain(*found)
-                    first, *warm = times
-                    print(
-                        f"{page:<10}{first:>8.2f}{statistics.median(warm):>13.2f}{max(warm):>12.2f}"
-                    )
-
+            with visit() as connection:  # A first view loads libraries, and is not timed.
+                errors = [error for page in PAGES for error in view(connection, page)[1]]
             deadline = time.monotonic() + arguments.seconds
             people = [pool.submit(browse, visit, n, deadline) for n in range(arguments.people)]
             publications = publish(folder, deadline)
-            times, found = zip(
-                *(each for person in people for each in person.result()), strict=True
-            )
-            errors += itertools.chain(*found)
+            views = [each for person in people for each in person.result()]
+    times, found = zip(*views, strict=True)
+    errors += itertools.chain(*found)
     print(
         f"{arguments.people} people, {publications} publications: {len(times)} views, median "
         f"{statistics.median(times):.2f} s, worst {max(times):.2f} s, {len(errors)} errors"

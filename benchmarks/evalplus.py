@@ -13,22 +13,22 @@ import argparse
 import json
 import os
 import random
-import resource
 import subprocess
 import tempfile
-import time
 from collections import Counter
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
+from benchmarks.stopwatch import timed
 from ingest.extraction.answer import extract_code
-from ingest.grading.pool import Pool, Task, usable_cores
+from ingest.grading.pool import Pool, Task
 from ingest.grading.stage import Grader
 from ingest.grading.verdicts import TimeLimits
 from ingest.problems.loading import load_problems
 from ingest.study.settings import Grading, ProblemSource
+from warehouse.cores import usable_cores
 from warehouse.progress import Progress
 from warehouse.schema import migrate
 
@@ -51,18 +51,10 @@ print(json.dumps([[each["base"][0], each["plus"][0]] for each in results]))
 """
 
 
-@contextmanager
-def timed(title, times):
-    """Count this process and all that it has started, which must have ended by then."""
-
-    def now():
-        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        return time.perf_counter(), sum(each.ru_utime + each.ru_stime for each in usages)
-
-    before = now()
-    yield
-    wall, cpu = times[title] = [late - early for early, late in zip(before, now(), strict=True)]
-    print(f"{title}: {wall:.1f} s, {cpu:.1f} s of CPU", flush=True)
+def announced(title, function, *arguments):
+    result, times = timed(function, *arguments)
+    print(f"{title}: {times.seconds:.1f} s, {times.cpu_seconds:.1f} s of CPU", flush=True)
+    return result, times
 
 
 def sample_rows(parquet, count, seed):
@@ -118,17 +110,15 @@ def compare(title, pairs):
 
 
 def run(arguments, folder):
-    source, times = arguments.problems, {}
+    source = arguments.problems
     problems = load_problems(ProblemSource(source=source), 0).chosen
     rows = sample_rows(arguments.taskeval, arguments.programs, arguments.seed)
     keys = [(key, extract_code(response, problems[key])) for key, response, _ in rows]
     programs = sorted(set(keys), key=str)
     print(f"{len(rows)} programs, {len(programs)} distinct, seed {arguments.seed}")
 
-    with timed("promptcause, references", times):
-        grade_here(source, folder, [])
-    with timed("promptcause", times):
-        here = grade_here(source, folder, programs)
+    announced("promptcause, references", grade_here, source, folder, [])
+    here, ours = announced("promptcause", grade_here, source, folder, programs)
     records = [
         {"problem_id": key[0], "code": key[1], "response": row[1], "published": bool(row[2])}
         | here[key]
@@ -138,13 +128,12 @@ def run(arguments, folder):
 
     if arguments.evalplus:
         whole = [(key, f"{problems[key].preamble}\n{code or ''}") for key, code in programs]
-        with timed("EvalPlus, references", times):
-            grade_there(arguments.evalplus, source, folder, [])
-        with timed("EvalPlus", times):
-            found = grade_there(arguments.evalplus, source, folder, whole)
+        grade = partial(grade_there, arguments.evalplus, source, folder)
+        announced("EvalPlus, references", grade, [])
+        found, theirs = announced("EvalPlus", grade, whole)
         there = dict(zip(programs, found, strict=True))
         compare("EvalPlus", [(here[key]["passed"], there[key] == ["pass"] * 2) for key in programs])
-        wall, cpu = (a / b for a, b in zip(times["EvalPlus"], times["promptcause"], strict=True))
+        wall, cpu = (a / b for a, b in zip(theirs, ours, strict=True))
         print(f"EvalPlus takes {wall:.1f} times as long, and {cpu:.1f} times the CPU")
         records = [each | {"evalplus": there[key]} for each, key in zip(records, keys, strict=True)]
     (folder / f"verdicts-{len(rows)}.json").write_text(json.dumps(records))

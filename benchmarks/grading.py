@@ -8,7 +8,6 @@ default of four workers or one for each core, whichever a short trial finds fast
 
 import argparse
 import random
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,12 +15,14 @@ from pathlib import Path
 import duckdb
 from human_eval.execution import check_correctness
 
+from benchmarks.stopwatch import timed
 from ingest.extraction.answer import extract_code
-from ingest.grading.pool import Pool, Task, usable_cores
+from ingest.grading.pool import Pool, Task
 from ingest.grading.verdicts import TimeLimits
 from ingest.problems.loading import load_problems
 from ingest.problems.records import read_records
 from ingest.study.settings import Grading, ProblemSource
+from warehouse.cores import usable_cores
 
 LIMIT_SECONDS = 3.0
 
@@ -59,12 +60,6 @@ def grade_there(records, programs, workers):
         return dict(zip(programs, threads.map(check, programs), strict=True))
 
 
-def timed(function, *arguments):
-    started = time.perf_counter()
-    result = function(*arguments)
-    return result, time.perf_counter() - started
-
-
 def report(title, count, our_seconds, their_seconds):
     print(
         f"{title}: {count} programs, promptcause {count / our_seconds:.0f}/s, "
@@ -88,15 +83,14 @@ def main():
     endless = [program for program in programs if "timeout" in outcomes[program]]
     _, ours_on_ending = timed(grade_here, problems, ending)
     workers = min(
-        {4, usable_cores()}, key=lambda n: timed(grade_there, records, ending[:200], n)[1]
+        {4, usable_cores()}, key=lambda n: timed(grade_there, records, ending[:200], n)[1].seconds
     )
     passed, theirs_on_ending = timed(grade_there, records, ending, workers)
     _, theirs_on_endless = timed(grade_there, records, endless, max(4, workers))
 
-    report("Ending by themselves", len(ending), ours_on_ending, theirs_on_ending)
-    report(
-        "Endless ones included", len(programs), ours_on_all, theirs_on_ending + theirs_on_endless
-    )
+    report("Ending by themselves", len(ending), ours_on_ending.seconds, theirs_on_ending.seconds)
+    theirs_on_all = theirs_on_ending.seconds + theirs_on_endless.seconds
+    report("Endless ones included", len(programs), ours_on_all.seconds, theirs_on_all)
     differing = Counter(
         (key, "passes here" if not there else "passes there")
         for (key, code), there in passed.items()

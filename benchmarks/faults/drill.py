@@ -7,13 +7,8 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
-from benchmarks.faults.subject import (
-    CONCURRENCY,
-    PROGRAMS_FILE,
-    STARTING,
-    SUMMING_UP,
-    differing_tables,
-)
+from benchmarks.faults.subject import CONCURRENCY, PROGRAMS_FILE, STARTING, SUMMING_UP
+from benchmarks.faults.tables import differing_tables
 from tests.support.disks import clear, fill
 
 MOST_SECONDS_AFTER_CTRL_C = 2
@@ -131,7 +126,7 @@ class Drill:
     def finish(self):
         ending = self._subject.run()
         self._inspect("the next run", ending, 0, "", 0)
-        differing = differing_tables(self._subject.published() or {}, self._undisturbed.tables)
+        differing = differing_tables(self._subject.published(), self._undisturbed.tables)
         self._require(not differing, f"the next run's tables differ: {differing}")
         self._require(not self._subject.draft.exists(), "the next run left a draft")
         asked = self._subject.server.times_asked()
@@ -209,7 +204,7 @@ class Drill:
             + ending.said[-3000:],
         )
         self._require(not ending.left_behind, f"{title} left {ending.left_behind}")
-        published = self._subject.published() or {}
+        published = self._subject.published()
         whole = (self._undisturbed.earlier, self._undisturbed.tables)
         least = min((differing_tables(published, tables) for tables in whole), key=len)
         is_first = not (published or self._had_results)

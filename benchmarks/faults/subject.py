@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-import math
 import os
 import random
 import re
@@ -18,11 +17,12 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.faults.tables import published_tables
+from benchmarks.meter import look
 from tests.support.server import able_model, model_sections
 from tests.support.studies import COMMAND, ROOT, StudyFolder, write_jsonl
 from warehouse.draft import STATUS_FILE, Draft
-from warehouse.reading import read
-from warehouse.schema import DRAFT_FOLDER, tables_in
+from warehouse.schema import DRAFT_FOLDER
 
 FEW_PROBLEMS, ALL_PROBLEMS = 4, 22
 CONCURRENCY = 4
@@ -155,21 +155,13 @@ class Subject:
         return self._stage
 
     def cpu_seconds(self):
-        return sum(sum(each.cpu_times()[:4]) for each in self._family())
+        return look(self.process)[0]
 
     def has_loaded(self, library):
         return any(library in Path(f"/proc/{p.pid}/maps").read_text() for p in self._family())
 
     def published(self):
-        """Return every mart and result, without the record of runs. None if there is no file."""
-        if not self.study.warehouse.exists():
-            return None
-        with read(self.study.warehouse) as db:
-            return {
-                table: db.sql(f"from {table} order by all").fetchall()
-                for table in tables_in(db, "marts", "results")
-                if table != "marts.runs"
-            }
+        return published_tables(self.study.warehouse)
 
     def unstored(self, requests):
         """Count, by model, the requests whose replies the next run would not find."""
@@ -194,21 +186,6 @@ class Subject:
         with suppress(FileNotFoundError), (self.study.path / STATUS_FILE).open() as file:
             return os.fstat(file.fileno()).st_mtime_ns, file.read()
         return None
-
-
-def differing_tables(found, expected):
-    return sorted(t for t in {*found, *expected} if not _same(found.get(t), expected.get(t)))
-
-
-def _same(one, other):
-    """A sum's last digits depend on the order of its terms, so those may differ."""
-    if isinstance(one, float) and isinstance(other, float):
-        return repr(one) == repr(other) or math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
-    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
-        return len(one) == len(other) and all(map(_same, one, other))
-    if isinstance(one, dict) and isinstance(other, dict):
-        return _same(sorted(one.items()), sorted(other.items()))
-    return one == other
 
 
 def _send(processes, number):
