@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from analysis.dictionary import read_measures
 from analysis.study import REPHRASED, Measure
 from dashboard.data import Warehouse
 
@@ -58,11 +59,10 @@ class Labels:
 
 @functools.lru_cache(maxsize=4)
 def load_labels(warehouse: Warehouse) -> Labels:
-    measures, descriptions, levels = {}, {}, {}
-    for row in warehouse.query("from marts.dictionary").fillna("").itertuples():
-        is_share = row.unit == "share"
-        measures[row.name] = Measure(row.name, row.label, row.good_direction or None, is_share)
-        descriptions[row.name] = row.description
+    with warehouse.connect() as db:
+        measures = {each.name: each for each in read_measures(db)}
+    meanings = warehouse.query("select name, description from marts.dictionary").fillna("")
+    descriptions, levels = dict(zip(meanings.name, meanings.description, strict=True)), {}
     for row in warehouse.query("from marts.factors").fillna({"wording": ""}).itertuples():
         node = f"{row.factor}={row.level}"
         levels[node], descriptions[node] = _level_label(row.factor, row.level), row.wording

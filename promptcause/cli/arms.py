@@ -14,7 +14,7 @@ from promptcause.workflows.recommendations import Recommendation
 _CHANGE = ("effect", "ci_low", "ci_high")
 _ARM_COLUMNS = (
     *("model", "metric", "arm", "levels", *_CHANGE),
-    *("unit", "baseline", "confirmed", "recommended"),
+    *("unit", "baseline", "predicted", "confirmed", "recommended"),
 )
 _GUARD_COLUMNS = ("model", "guard", "arm", *_CHANGE, "unit", "suffers")
 _TEXTS = {
@@ -60,7 +60,8 @@ def _arm_row(arm: Recommendation, metric: Measure) -> list[object]:
     return [
         *(arm.model, arm.metric, arm.arm, levels),
         *change_cells(metric, arm.effect, arm.ci_low, arm.ci_high),
-        *(unit_cell(metric), score_cell(metric, arm.baseline), arm.confirmed, arm.recommended),
+        *(unit_cell(metric), score_cell(metric, arm.baseline)),
+        *(arm.predicted, arm.confirmed, arm.recommended),
     ]
 
 
