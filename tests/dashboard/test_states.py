@@ -84,7 +84,7 @@ def test_an_imported_study_says_what_it_lacks_whatever_the_address(imported):
     assert not [page for page in shown if "cannot be shown" in shown[page]]
     assert "The prompts were not imported" in shown["examples"]
     assert "The replies were not imported" in shown["examples"]
-    assert "Keep the original prompts" in shown["optimise"]  # It opens on `faults`.
+    assert "Use “Tone: kind”" in shown["optimise"]  # It opens on the first metric listed.
     assert "the study has only imports" in shown["optimise"]
     assert "the study has only imports" in shown["whatif"]
 
