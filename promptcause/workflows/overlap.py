@@ -22,7 +22,6 @@ from ingest.measuring.stage import measure_missing
 from ingest.pools import Pools
 from ingest.rows import Prompt, Sample
 from warehouse.progress import Progress
-from warehouse.spool import Spool
 
 _SAMPLES_IN_A_SLICE = 2000
 # Each slice starts semgrep anew, so the pauses that let one fill grow with the run.
@@ -90,13 +89,13 @@ class Overlap:
         seconds = _PAUSE_SHARE * (time.monotonic() - self._started)
         return min(max(seconds, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
 
-    def _next_slice(self) -> Spool[Sample]:
+    def _next_slice(self) -> list[Sample]:
         samples: list[Sample] = []
         while self._waiting and len(samples) < _SAMPLES_IN_A_SLICE:
             samples += self._plan.samples(self._waiting.popleft())
-        return Spool(samples)
+        return samples
 
-    def _put_through_stages(self, samples: Spool[Sample]) -> None:
+    def _put_through_stages(self, samples: list[Sample]) -> None:
         standings = {key: self._standings[key] for key in {s.prompt.problem_id for s in samples}}
         problems = {key: self._plan.slots[key][0].problem for key in standings}
         db, study, unseen = self._db, self._plan.study, Progress(is_quiet=True)

@@ -28,7 +28,6 @@ from warehouse.keys import key_of, key_of_files
 from warehouse.own_models import PACKAGE, own_model_files
 from warehouse.progress import Progress
 from warehouse.schema import identifier
-from warehouse.spool import Spool
 from warehouse.tables import insert, transaction
 
 _METRIC_MODELS = ("+observations", "programs", "test_outcomes", "dictionary")
@@ -145,7 +144,7 @@ class Bench:
         samples = {each.program_id: each for trial in trials for each in plan.samples_for(trial)}
         inputs, grader = Inputs(self._study, problems, Imported()), self._grader(problems)
         standings = grader.standings(db)
-        write_snapshot(db, inputs, standings, [], Spool(samples.values()), may_be_ungraded=False)
+        write_snapshot(db, inputs, standings, [], samples.values(), may_be_ungraded=False)
         extract_missing(db, problems, workers, progress)
         grader.grade_programs(db, progress)
         measure_missing(db, problems, self._study.settings.metrics, workers, progress)
