@@ -1,6 +1,8 @@
 """An agent on each of the cluster's CPUs: proven before it works, and replaced when it is lost."""
 
 import queue
+import shlex
+import sys
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,11 +21,10 @@ _ATTEMPTS = 3
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_OF_PATIENCE = 120
 # Ray would kill an agent's children before they had ended their own, and removed their folders.
-_OPTIONS = {
-    "num_cpus": 1,
-    "scheduling_strategy": "SPREAD",
-    "runtime_env": {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "false"}},
-}
+_RUNTIME: dict[str, object] = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "false"}}
+if " " in sys.executable:  # Ray hands the interpreter's path to a shell without quoting it.
+    _RUNTIME["py_executable"] = shlex.quote(sys.executable)
+_OPTIONS = {"num_cpus": 1, "scheduling_strategy": "SPREAD", "runtime_env": _RUNTIME}
 
 Handle = Any
 
