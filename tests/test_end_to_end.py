@@ -214,7 +214,7 @@ def test_imports_are_graded_in_stages_and_a_failed_data_test_keeps_the_old_marts
 @pytest.mark.skipif(SANDBOX == "off", reason="needs a kernel whose isolation can be taken away")
 def test_without_isolation_grading_is_refused_before_anything_is_spent(study, server, tmp_path):
     (python := tmp_path / "python").write_text(
-        f'#!/bin/sh\nexec {sys.executable} -s -c "import os; '
+        f'#!/bin/sh\nexec "{sys.executable}" -s -c "import os; '
         "os.uname = lambda: os.uname_result(['', '', '', '', 'other']); exec(os.sys.argv.pop(1))\" \"$3\" \"$4\" \"$5\" \"$6\"\n"
     )
     python.chmod(0o755)

@@ -12,7 +12,7 @@ TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ORIGINALS = "[design]\nintentions = []\nsamples = 2\n"
 
 # Takes vLLM's arguments, and serves the scripted model at the address that they name.
-STAND_IN = f"""#!{sys.executable}
+STAND_IN = f"""
 import argparse, os, subprocess, sys
 sys.path.insert(0, {str(ROOT)!r})
 from tests.support import server
@@ -30,7 +30,10 @@ running.serve_forever()
 
 
 def vllm_study(tmp_path, model):
-    (script := tmp_path / "vllm.py").write_text(STAND_IN)
+    (stand_in := tmp_path / "vllm.py").write_text(STAND_IN)
+    (script := tmp_path / "vllm").write_text(
+        f'#!/bin/sh\nexec "{sys.executable}" "{stand_in}" "$@"\n'
+    )
     script.chmod(0o755)
     return f'{ORIGINALS}[[models]]\nname = "m"\nprovider = "vllm"\nmodel = "{model}"\nexecutable = "{script}"\n'
 

@@ -1,7 +1,6 @@
 """Metrics in JavaScript and C++, and a whole study."""
 
-import re
-
+import jinja2
 import pytest
 
 from ingest.grading.commands import toolchain_of
@@ -60,6 +59,11 @@ def test_a_missing_toolchain_stops_the_run_before_any_request(study, server, mon
     assert not server.requests
 
 
+def staging_model(name):
+    template = jinja2.Template((ROOT / f"dbt/models/staging/{name}.sql").read_text())
+    return template.render(source="{}.{}".format, ref=lambda other: f"({staging_model(other)})")
+
+
 @needs_node
 @needs_gcc
 def test_a_study_in_both_languages(study, monkeypatch):
@@ -77,8 +81,7 @@ def test_a_study_in_both_languages(study, monkeypatch):
     # The one model that differs by language is run by itself, since dbt is slow to start.
     monkeypatch.setattr("promptcause.workflows.publishing.build_marts", lambda draft: None)
     run.run_study(study.path, until="grade")
-    model = (ROOT / "dbt/models/staging/stg_measurements.sql").read_text()
-    measurements = re.sub(r"\{\{ source\('raw', '(\w+)'\) \}\}", r"raw.\1", model)
+    measurements = staging_model("stg_measurements")
     assert study.rows(
         f"""
         select problem_id, n_errors, gold_sim_cb = 1, gold_sim_b > 0, n_changes, findings, is_measured
